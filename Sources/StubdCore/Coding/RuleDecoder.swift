@@ -1,0 +1,87 @@
+/// Reads the rule format. Files, the admin API and Swift all pass through here, so they are checked alike.
+package struct RuleDecoder {
+    package typealias FixtureLoader = (_ path: String) throws(StubError) -> [UInt8]
+
+    package let reader: JSONReader
+    /// The names of the config's failures, or nil to take any name.
+    private let customFailures: [String]?
+    let regexFault: (String) -> String?
+    let loadFixture: FixtureLoader
+
+    package init(
+        reader: JSONReader, customFailures: [String]?, regexFault: @escaping (String) -> String?,
+        loadFixture: @escaping FixtureLoader
+    ) {
+        self.reader = reader
+        self.customFailures = customFailures
+        self.regexFault = regexFault
+        self.loadFixture = loadFixture
+    }
+
+    /// The rules of a whole file, each with the line on which it starts.
+    package func ruleFile(_ json: JSON) -> [(rule: StubRule, line: Int)] {
+        let shape: String = "{\"rules\": [{\"request\": \"GET /path\", \"response\": {\"status\": 200}}]}"
+        guard json.members != nil, json["rules"] != nil || json["request"] == nil else {
+            reader.fault(at: json, "rules must stand in a list under \"rules\"; write \(shape)")
+            return []
+        }
+        let fields: JSONReader.Fields =
+            reader.fields(json, "a rule file", keys: ["host", "rules", "version", "$schema"]) ?? [:]
+        reader.checkFormatVersion(fields["version"])
+        let fileHosts: [StubText] = hosts(fields["host"])
+        guard let list = fields["rules"] else {
+            reader.missing("rules", in: json, "\"rules\" is missing; write \(shape)")
+            return []
+        }
+        let items: [JSON] = list.items ?? reader.mismatch(list, "\"rules\"", expected: "a list") ?? []
+        return items.compactMap { item in
+            guard var rule = rule(item) else { return nil }
+            if rule.request.hosts.isEmpty { rule.request.hosts = fileHosts }
+            return (rule, reader.line(at: item.offset))
+        }
+    }
+
+    package func rule(_ json: JSON) -> StubRule? {
+        guard let fields = reader.fields(json, "a rule", keys: ["request", "response", "responses", "priority"]) else {
+            return nil
+        }
+        if fields["request"] == nil {
+            reader.missing("request", in: json, "this rule has no \"request\"; add one, such as \"GET /path\"")
+        }
+        switch (fields["response"], fields["responses"]) {
+        case (nil, nil):
+            reader.missing("response", in: json, "this rule has no \"response\"; add one, such as {\"status\": 200}")
+        case (_?, let second?):
+            reader.fault(at: second, "this rule has both \"response\" and \"responses\"; keep one")
+        case (let list?, nil) where list.items != nil:
+            reader.fault(at: list, "\"response\" is a list; for a sequence, call it \"responses\"")
+        case (nil, let list?) where list.items?.isEmpty != false:
+            reader.fault(at: list, "\"responses\" must be a list of one or more; for just one, use \"response\"")
+        default: break
+        }
+        let responses: [StubResponse] = (reader.list(fields["response"]) + reader.list(fields["responses"]))
+            .compactMap(response)
+        let priority: Int = reader.int(fields["priority"], "\"priority\"") ?? 0
+        guard let request = fields["request"].flatMap({ matcher($0) }), !responses.isEmpty else { return nil }
+        return StubRule(request: request, responses: responses, priority: priority)
+    }
+
+    package func failure(_ json: JSON?) -> StubFailure? {
+        guard let json, let name = reader.string(json, "\"failure\"") else { return nil }
+        if let customFailures, let problem = StubFailure(name).unknownName(custom: customFailures) {
+            reader.fault(at: json, problem)
+            return nil
+        }
+        return StubFailure(name)
+    }
+}
+
+extension StubFailure {
+    /// What to tell the user if this is neither built in nor among `custom`.
+    package func unknownName(custom: [String]) -> String? {
+        guard effect == nil, !custom.contains(name) else { return nil }
+        let advice: String = Spelling.advice(
+            for: name, in: Self.builtIn.map(\.name) + custom, otherwise: "`stubd failures` lists the names")
+        return "unknown failure \(name.quoted); \(advice)"
+    }
+}

@@ -1,0 +1,46 @@
+/// A failure that requests get in place of their answers.
+package struct ForcedFailure: Sendable, Hashable {
+    package var failure: StubFailure
+    package var request: StubMatcher?
+    /// Narrows it to the requests that the rule of this id answers.
+    package var rule: String?
+    /// How many of the chosen requests pass first.
+    package var skip: Int
+    /// How many fail after those, or nil for all.
+    package var times: Int?
+
+    package init(
+        _ failure: StubFailure, request: StubMatcher? = nil, rule: String? = nil, skip: Int = 0, times: Int? = nil
+    ) {
+        self.failure = failure
+        self.request = request
+        self.rule = rule
+        self.skip = skip
+        self.times = times
+    }
+
+    package var isNarrowed: Bool { self != ForcedFailure(failure) }
+
+    package func encoded() throws(StubError) -> JSON {
+        .object([
+            "failure": .string(failure.name), "request": try request?.encoded(), "rule": rule.map(JSON.string),
+            "skip": skip == 0 ? nil : .int(skip), "times": times.map(JSON.int),
+        ])
+    }
+}
+
+extension RuleDecoder {
+    package func forcedFailure(_ json: JSON) -> ForcedFailure? {
+        guard let fields = reader.fields(json, "the body", keys: ["failure", "request", "rule", "skip", "times"]) else {
+            return nil
+        }
+        if fields["failure"] == nil {
+            reader.missing("failure", in: json, "\"failure\" is missing; write {\"failure\": \"server-error\"}")
+        }
+        let request: StubMatcher? = fields["request"].flatMap { matcher($0) }
+        let rule: String? = reader.string(fields["rule"], "\"rule\"")
+        let skip: Int = reader.int(fields["skip"], "\"skip\"", in: 0 ... .max) ?? 0
+        let times: Int? = reader.int(fields["times"], "\"times\"", in: 1 ... .max)
+        return failure(fields["failure"]).map { ForcedFailure($0, request: request, rule: rule, skip: skip, times: times) }
+    }
+}

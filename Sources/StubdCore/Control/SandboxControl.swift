@@ -1,0 +1,59 @@
+/// All that the admin API can do. The embedded server and the client of a daemon both implement it.
+///
+/// A nil `sandbox` stands for the main port.
+package protocol SandboxControl: Sendable {
+    func makeSandbox(_ options: SandboxOptions) async throws -> SandboxAddress
+    func deleteSandbox(_ sandbox: String) async throws
+
+    /// Adds one batch, and returns the id of each rule.
+    func add(_ rules: [StubRule], to sandbox: String?) async throws -> [String]
+    func rules(in sandbox: String?) async throws -> [StubListedRule]
+    /// Removes one added rule, or all of them if `id` is nil.
+    func removeRule(_ id: String?, from sandbox: String?) async throws
+
+    /// Forces a failure in place of any earlier one, or clears it if `failure` is nil.
+    func force(_ failure: ForcedFailure?, on sandbox: String?) async throws
+    func journal(of sandbox: String?, matching request: StubMatcher?) async throws -> StubJournal
+    func reset(_ sandbox: String?) async throws
+}
+
+package struct SandboxOptions: Sendable {
+    /// Nil for the daemon's own files, and empty for none.
+    package var stubs: [String]?
+    package var config: String?
+    package var failure: StubFailure?
+    package var keepAlive: Bool
+
+    package init(stubs: [String]? = nil, config: String? = nil, failure: StubFailure? = nil, keepAlive: Bool = false) {
+        self.stubs = stubs
+        self.config = config
+        self.failure = failure
+        self.keepAlive = keepAlive
+    }
+
+    package var json: JSON {
+        .object([
+            "stubs": stubs.map(JSON.strings), "config": config.map(JSON.string),
+            "failure": failure.map { .string($0.name) }, "keepAlive": .bool(keepAlive),
+        ])
+    }
+
+    package init(json: JSON, reader: JSONReader) {
+        let fields: JSONReader.Fields =
+            reader.fields(json, "the body", keys: ["stubs", "config", "failure", "keepAlive"]) ?? [:]
+        stubs = fields["stubs"].map { reader.list($0).compactMap { reader.string($0, "\"stubs\"") } }
+        config = reader.string(fields["config"], "\"config\"")
+        failure = reader.string(fields["failure"], "\"failure\"").map { StubFailure($0) }
+        keepAlive = reader.bool(fields["keepAlive"], "\"keepAlive\"") ?? false
+    }
+}
+
+package struct SandboxAddress: Sendable {
+    package let id: String
+    package let url: String
+
+    package init(id: String, url: String) {
+        self.id = id
+        self.url = url
+    }
+}

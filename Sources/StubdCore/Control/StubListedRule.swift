@@ -1,0 +1,27 @@
+/// A rule as a server holds it.
+public struct StubListedRule: Sendable {
+    /// How the journal names the rule: `added-1`, or a file and line such as `stubs/api.stubs.json:3`.
+    public let id: String
+    /// The rule. A fixture is named in it, without its bytes.
+    public let rule: StubRule
+    /// How many requests it has answered since the last reset. Forced failures do not count.
+    public let hits: Int
+
+    package init(id: String, rule: StubRule, hits: Int) {
+        self.id = id
+        self.rule = rule
+        self.hits = hits
+    }
+
+    package func encoded() throws(StubError) -> JSON {
+        let own: [JSON.Member] = [JSON.Member("id", .string(id)), JSON.Member("hits", .int(hits))]
+        return JSON(.object(own + (try rule.encoded().members ?? [])))
+    }
+
+    package init?(json: JSON) {
+        let decoder: RuleDecoder = RuleDecoder(
+            reader: JSONReader([], source: ""), customFailures: nil, regexFault: { _ in nil }, loadFixture: { _ in [] })
+        guard let id = json["id"]?.string, let hits = json["hits"]?.int, let rule = decoder.rule(json) else { return nil }
+        self.init(id: id, rule: rule, hits: hits)
+    }
+}

@@ -1,0 +1,111 @@
+extension StubFailure {
+    /// 400 with a small JSON error.
+    public static let badRequest: StubFailure = status(400, "bad-request")
+    /// 401 with a small JSON error.
+    public static let unauthorized: StubFailure = status(401, "unauthorized")
+    /// 403 with a small JSON error.
+    public static let forbidden: StubFailure = status(403, "forbidden")
+    /// 404 with a small JSON error.
+    public static let notFound: StubFailure = status(404, "not-found")
+    /// 500 with a small JSON error.
+    public static let serverError: StubFailure = status(500, "server-error")
+    /// 504 with a small JSON error.
+    public static let gatewayTimeout: StubFailure = status(504, "gateway-timeout")
+    /// No answer until the client leaves.
+    public static let timeout: StubFailure = StubFailure(
+        "timeout", .end(.stall, at: .beforeResponse), "no answer until the client leaves")
+    /// A TCP reset, with no byte before it.
+    public static let connectionDrop: StubFailure = StubFailure(
+        "connection-drop", .end(.reset, at: .beforeResponse), "a TCP reset, with no byte before it")
+    /// The port refuses connections. It comes before any request, so it can only be forced on a sandbox.
+    public static let noConnection: StubFailure = StubFailure(
+        "no-connection", .refuse, "the port refuses connections (only forced on a sandbox)")
+
+    /// 408 with a small JSON error.
+    public static let requestTimeout: StubFailure = status(408, "request-timeout")
+    /// 409 with a small JSON error.
+    public static let conflict: StubFailure = status(409, "conflict")
+    /// 429 with `Retry-After: 1`.
+    public static let rateLimited: StubFailure = status(429, "rate-limited", headers: ["Retry-After": "1"])
+    /// 503 with `Retry-After: 1`.
+    public static let unavailable: StubFailure = status(503, "unavailable", headers: ["Retry-After": "1"])
+    /// 502 with an HTML page, as a proxy sends it.
+    public static let badGateway: StubFailure = page(502, "bad-gateway", title: "502 Bad Gateway")
+    /// 200 with an HTML page, as hotel Wi-Fi sends it.
+    public static let captivePortal: StubFailure = page(200, "captive-portal", title: "Sign in to the network")
+    /// A clean close with no byte.
+    public static let emptyReply: StubFailure = StubFailure(
+        "empty-reply", .end(.close, at: .beforeResponse), "a clean close with no byte")
+    /// Bytes that are not HTTP.
+    public static let garbage: StubFailure = StubFailure("garbage", .garbage, "bytes that are not HTTP")
+    /// The headers promise the whole body, and silence follows half of it.
+    public static let stalledBody: StubFailure = StubFailure(
+        "stalled-body", .end(.stall, at: .midBody), "half of the body, then silence")
+    /// The headers promise the whole body, and the connection closes half way through it.
+    public static let truncatedBody: StubFailure = StubFailure(
+        "truncated-body", .end(.close, at: .midBody), "half of the body, then a clean close")
+    /// The headers promise the whole body, and the connection is reset half way through it.
+    public static let midBodyDrop: StubFailure = StubFailure(
+        "mid-body-drop", .end(.reset, at: .midBody), "half of the body, then a TCP reset")
+    /// Broken chunked framing.
+    public static let badChunk: StubFailure = StubFailure("bad-chunk", .damage(.badChunk), "broken chunked framing")
+    /// A gzip header and then invalid data.
+    public static let corruptGzip: StubFailure = StubFailure(
+        "corrupt-gzip", .damage(.corruptGzip), "a gzip header and then invalid data")
+    /// A 307 to the same URL.
+    public static let redirectLoop: StubFailure = StubFailure("redirect-loop", .redirectToItself, "a 307 to itself")
+    /// A well-framed success that holds about half of the JSON.
+    public static let malformedJSON: StubFailure = StubFailure(
+        "malformed-json", .damage(.malformedJSON), "a well-framed 200 with about half of the JSON")
+    /// A well-framed success that holds nothing.
+    public static let emptyBody: StubFailure = StubFailure(
+        "empty-body", .damage(.emptyBody), "a well-framed 200 with no body")
+    /// A sound file of another type: a PNG, or JSON in place of an image.
+    public static let wrongContentType: StubFailure = StubFailure(
+        "wrong-content-type", .damage(.wrongContentType), "a 200 with a PNG, or with JSON in place of an image")
+
+    /// A clean close in the middle of the headers. It crashes URLSession on Linux, so it is in no table.
+    public static let truncatedHeaders: StubFailure = StubFailure(
+        "truncated-headers", .end(.close, at: .midHeaders), "a close inside the headers (crashes URLSession on Linux)")
+    /// 401 with a Basic challenge. It hangs URLSession on Linux, so it is in no table.
+    public static let basicChallenge: StubFailure = status(
+        401, "basic-challenge", headers: ["WWW-Authenticate": "Basic realm=\"stubd\""],
+        note: " (hangs URLSession on Linux)")
+
+    package static let builtIn: [StubFailure] = .full + [.truncatedHeaders, .basicChallenge]
+
+    private static func status(_ status: Int, _ name: String, headers: StubHeaders = [:], note: String = "")
+        -> StubFailure
+    {
+        let body: JSON = .object(["error": .string(name), "status": .int(status)])
+        let extras: String = headers.map { " and \($0.name): \($0.value)" }.joined()
+        return StubFailure(
+            name, .answer(.json(body.text, status: status, headers: headers)),
+            "\(status) with a JSON error\(extras)\(note)")
+    }
+
+    private static func page(_ status: Int, _ name: String, title: String) -> StubFailure {
+        let html: String =
+            "<!DOCTYPE html>\n<html><head><title>\(title)</title></head><body><h1>\(title)</h1></body></html>\n"
+        return StubFailure(
+            name, .answer(.text(html, status: status, headers: ["Content-Type": MediaType.html])),
+            "\(status) with an HTML page")
+    }
+}
+
+// Neither table may ever grow: a new row would turn users' suites red.
+extension [StubFailure] {
+    /// The 9 failures that every service meets sooner or later.
+    public static let standard: [StubFailure] = [
+        .badRequest, .unauthorized, .forbidden, .notFound, .serverError, .gatewayTimeout, .timeout, .connectionDrop,
+        .noConnection,
+    ]
+
+    /// The standard table and 17 more.
+    public static let full: [StubFailure] =
+        standard + [
+            .requestTimeout, .conflict, .rateLimited, .unavailable, .badGateway, .captivePortal, .emptyReply, .garbage,
+            .stalledBody, .truncatedBody, .midBodyDrop, .badChunk, .corruptGzip, .redirectLoop, .malformedJSON,
+            .emptyBody, .wrongContentType,
+        ]
+}

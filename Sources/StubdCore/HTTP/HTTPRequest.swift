@@ -1,0 +1,36 @@
+/// A request as it arrived, with the host that it was meant for worked out.
+package struct HTTPRequest: Sendable {
+    package var method: String
+    package var scheme: String = "http"
+    /// False for a plain request, which may stand in for an https one.
+    package var statesScheme: Bool = false
+    package var host: String = ""
+    package var port: Int = 80
+    /// The path and query as they were sent.
+    package var target: String
+    package var headers: StubHeaders
+    package var body: [UInt8]
+
+    /// - Parameter portHost: The host that the config gives to the port at which the request arrived.
+    package init(
+        method: String, target: String, headers: StubHeaders = [:], body: [UInt8] = [], portHost: Authority? = nil
+    ) {
+        let parts: URLParts = URLParts(target)
+        self.method = method
+        self.target = parts.target
+        self.headers = headers
+        self.body = body
+        scheme = parts.scheme ?? "http"
+        statesScheme = parts.scheme != nil
+
+        let authority: Authority = parts.authority.map(Authority.init) ?? portHost ?? Authority(headers["Host"] ?? "")
+        host = authority.nameWithoutLocalhost
+        port = authority.port ?? (scheme == "https" ? 443 : 80)
+    }
+
+    package var path: String { target.cut(at: "?").before }
+    package var query: String { target.cut(at: "?").after ?? "" }
+
+    /// Whether the request names this machine in place of a service.
+    package var isAddressedLocally: Bool { host.isEmpty || host == "localhost" || Authority.isIPAddress(host) }
+}

@@ -1,0 +1,182 @@
+/// Where a text stops being JSON, and why.
+package struct JSONSyntaxError: Error {
+    package let offset: Int
+    package let message: String
+}
+
+extension JSON {
+    /// Parses RFC 8259. Foundation's parsers lose key order, rewrite numbers and give no position.
+    package static func parse(_ bytes: [UInt8]) throws(JSONSyntaxError) -> JSON {
+        var parser: JSONParser = JSONParser(bytes: bytes)
+        return try parser.document()
+    }
+}
+
+private struct JSONParser {
+    /// Everything that walks a value recurses, and must fit the 512 KB stack of a Darwin worker thread.
+    static let deepestNesting: Int = 256
+
+    let bytes: [UInt8]
+    var position: Int = 0
+
+    private var next: UInt8? { position < bytes.count ? bytes[position] : nil }
+
+    mutating func document() throws(JSONSyntaxError) -> JSON {
+        if bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF]) {
+            throw fault("the text is UTF-16; save it as UTF-8")
+        }
+        _ = take(word: "\u{FEFF}")
+        let root: JSON = try value(depth: 0)
+        skipBlanks()
+        guard next == nil else { throw unexpected("the end of the text") }
+        return root
+    }
+
+    private mutating func value(depth: Int) throws(JSONSyntaxError) -> JSON {
+        skipBlanks()
+        let start: Int = position
+        guard depth <= Self.deepestNesting else {
+            throw fault("values nest more than \(Self.deepestNesting) deep; flatten them")
+        }
+        if take("{") { return JSON(.object(try members(depth: depth + 1)), offset: start) }
+        if take("[") { return JSON(.array(try items(depth: depth + 1)), offset: start) }
+        return JSON(try scalar(), offset: start)
+    }
+
+    private mutating func scalar() throws(JSONSyntaxError) -> JSON.Value {
+        if take("\"") { return .string(try restOfString()) }
+        if next?.isDigit == true || next == UInt8(ascii: "-") { return .number(try number()) }
+        if take(word: "true") { return .bool(true) }
+        if take(word: "false") { return .bool(false) }
+        if take(word: "null") { return .null }
+        throw unexpected("a value")
+    }
+
+    private mutating func members(depth: Int) throws(JSONSyntaxError) -> [JSON.Member] {
+        var members: [JSON.Member] = []
+        skipBlanks()
+        if take("}") { return members }
+        repeat {
+            let keyOffset: Int = position
+            guard take("\"") else { throw unexpected("a key in double quotes") }
+            let key: String = try restOfString()
+            skipBlanks()
+            guard take(":") else { throw unexpected("\":\" after the key") }
+            members.append(JSON.Member(key, try value(depth: depth), keyOffset: keyOffset))
+        } while try continues(until: "}")
+        return members
+    }
+
+    private mutating func items(depth: Int) throws(JSONSyntaxError) -> [JSON] {
+        var items: [JSON] = []
+        skipBlanks()
+        if take("]") { return items }
+        repeat { items.append(try value(depth: depth)) } while try continues(until: "]")
+        return items
+    }
+
+    private mutating func continues(until closer: Unicode.Scalar) throws(JSONSyntaxError) -> Bool {
+        skipBlanks()
+        if take(closer) { return false }
+        let comma: Int = position
+        guard take(",") else { throw unexpected("\",\" or \"\(closer)\"") }
+        skipBlanks()
+        if next == UInt8(ascii: closer) { throw fault("a comma stands before \"\(closer)\"; remove it", at: comma) }
+        return true
+    }
+
+    private mutating func number() throws(JSONSyntaxError) -> String {
+        let start: Int = position
+        _ = take("-")
+        if !take("0") { try digits() }
+        if next?.isDigit == true { throw fault("a number starts with 0; remove the zero or add quotes", at: start) }
+        if take(".") { try digits() }
+        if take("e") || take("E") {
+            _ = take("+") || take("-")
+            try digits()
+        }
+        return bytes[start..<position].lossyText
+    }
+
+    private mutating func digits() throws(JSONSyntaxError) {
+        guard next?.isDigit == true else { throw unexpected("a digit") }
+        while next?.isDigit == true { position += 1 }
+    }
+
+    private mutating func restOfString() throws(JSONSyntaxError) -> String {
+        let start: Int = position - 1
+        var content: [UInt8] = []
+        while !take("\"") {
+            guard let byte = next, byte != 0x0A, byte != 0x0D else {
+                throw fault("this string has no end on its line; close it with \", or write \\n", at: start)
+            }
+            guard byte >= 0x20 else { throw fault("a string holds a control character; escape it, as in \\t") }
+            position += 1
+            if byte == UInt8(ascii: "\\") { content += try escape().utf8 } else { content.append(byte) }
+        }
+        guard let text = content.exactText else { throw fault("this string is not UTF-8; save it as UTF-8", at: start) }
+        return text
+    }
+
+    private mutating func escape() throws(JSONSyntaxError) -> Unicode.Scalar {
+        let start: Int = position - 1
+        let simple: KeyValuePairs<Unicode.Scalar, Unicode.Scalar> = [
+            "\"": "\"", "\\": "\\", "/": "/", "n": "\n", "r": "\r", "t": "\t", "b": "\u{8}", "f": "\u{C}",
+        ]
+        for (letter, meaning) in simple where take(letter) { return meaning }
+        guard take("u") else { throw fault("JSON has no such escape; write \\\\ for a backslash", at: start) }
+        var code: UInt32 = try codeUnit()
+        if (0xD800..<0xDC00).contains(code), take(word: "\\u") {
+            let low: UInt32 = try codeUnit()
+            if (0xDC00..<0xE000).contains(low) { code = 0x10000 + (code - 0xD800) << 10 + (low - 0xDC00) }
+        }
+        guard let scalar = Unicode.Scalar(code) else {
+            throw fault("this escape is half of a surrogate pair; write both halves", at: start)
+        }
+        return scalar
+    }
+
+    private mutating func codeUnit() throws(JSONSyntaxError) -> UInt32 {
+        var code: UInt32 = 0
+        for _ in 0..<4 {
+            guard let digit = next?.hexValue else { throw unexpected("four hex digits after \\u") }
+            code = code << 4 | UInt32(digit)
+            position += 1
+        }
+        return code
+    }
+
+    private mutating func skipBlanks() {
+        while next?.isBlank == true { position += 1 }
+    }
+
+    private mutating func take(_ character: Unicode.Scalar) -> Bool {
+        guard next == UInt8(ascii: character) else { return false }
+        position += 1
+        return true
+    }
+
+    private mutating func take(word: String) -> Bool {
+        guard bytes[position...].starts(with: word.utf8) else { return false }
+        position += word.utf8.count
+        return true
+    }
+
+    private func unexpected(_ expected: String) -> JSONSyntaxError {
+        guard let found = bytes[position...].prefix(4).lossyText.unicodeScalars.first else {
+            return fault("expected \(expected), but the text ends here")
+        }
+        let hint: String =
+            switch found {
+            case "/", "#": "; JSON has no comments, so remove it"
+            case "'", "“", "”", "‘", "’": "; use straight double quotes"
+            case "\"": "; add what is missing before it"
+            default: ""
+            }
+        return fault("expected \(expected), found \(found == "\"" ? "a quote" : String(found).quoted)\(hint)")
+    }
+
+    private func fault(_ message: String, at offset: Int? = nil) -> JSONSyntaxError {
+        JSONSyntaxError(offset: offset ?? position, message: message)
+    }
+}

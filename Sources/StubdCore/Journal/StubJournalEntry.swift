@@ -1,0 +1,103 @@
+/// One request, and what became of it.
+public struct StubJournalEntry: Sendable, CustomStringConvertible {
+    /// What the rule serves when nothing is forced. It decides which failures apply to the request.
+    package struct RuleAnswer: Sendable {
+        package let contentType: String?
+        package let size: Int
+        package let delay: Duration
+
+        package init(contentType: String?, size: Int, delay: Duration) {
+            self.contentType = contentType
+            self.size = size
+            self.delay = delay
+        }
+    }
+
+    package var request: HTTPRequest
+    /// Its place among all requests since the last reset, from 1.
+    public package(set) var number: Int = 0
+    /// Tells connections apart: requests with the same number shared one.
+    public package(set) var connection: Int
+    /// The size of the whole request body, of which `body` may hold only the start.
+    public package(set) var bodySize: Int
+    /// The status of the answer, or nil if the failure sends none.
+    public package(set) var status: Int?
+    /// The failure that it met, from its rule or forced.
+    public package(set) var failure: StubFailure?
+    /// Whether the failure was forced.
+    public package(set) var isForced: Bool = false
+    /// The id of the rule that matched.
+    public package(set) var rule: String?
+    /// The report that it got because no rule matched.
+    public package(set) var miss: StubMiss?
+    package var ruleAnswer: RuleAnswer?
+
+    package init(request: HTTPRequest, connection: Int) {
+        self.request = request
+        self.connection = connection
+        bodySize = request.body.count
+    }
+
+    /// The request's method.
+    public var method: String { request.method }
+    /// The host that it was meant for, in lower case and with no port.
+    public var host: String { request.host }
+    /// The path and query, as they were sent.
+    public var target: String { request.target }
+    /// The path, as it was sent.
+    public var path: String { request.path }
+    /// The request's headers.
+    public var headers: StubHeaders { request.headers }
+    /// The request's body, or its first MiB.
+    public var body: [UInt8] { request.body }
+
+    /// The request and its outcome, as in the daemon's log, and safe to print.
+    public var description: String {
+        let outcome: [String?] = miss == nil ? [status.map(String.init), failure?.name, rule] : ["miss"]
+        let parts: [String?] = ["\(method.excerpt()) \(target.excerpt(limit: 2000))"] + outcome
+            + [request.isAddressedLocally ? nil : "(\(host.excerpt()))"]
+        let line: String = parts.compactMap { $0?.printable }.joined(separator: "  ")
+        return ([line] + (miss?.lines ?? [])).joined(separator: "\n  ")
+    }
+}
+
+extension StubJournalEntry {
+    package var json: JSON {
+        let text: String? = body.exactText
+        return .object([
+            "number": .int(number), "connection": .int(connection), "method": .string(method),
+            "scheme": .string(request.scheme), "host": .string(host), "port": .int(request.port),
+            "target": .string(target), "headers": headers.json, "body": text.map(JSON.string),
+            "base64": text == nil ? .string(Base64.encode(body)) : nil, "bodySize": .int(bodySize),
+            "status": status.map(JSON.int) ?? .null, "failure": failure.map { .string($0.name) } ?? .null,
+            "forced": .bool(isForced), "rule": rule.map(JSON.string) ?? .null, "miss": .bool(miss != nil),
+            "reason": miss.map { .string($0.reason) }, "nearest": miss?.nearestJSON,
+            "ruleAnswer": ruleAnswer.map {
+                .object(["contentType": $0.contentType.map(JSON.string), "size": .int($0.size), "delay": .string($0.delay.text)])
+            },
+        ])
+    }
+
+    package init?(json: JSON) {
+        guard let method = json["method"]?.string, let target = json["target"]?.string, let host = json["host"]?.string,
+            let scheme = json["scheme"]?.string, let port = json["port"]?.int, let number = json["number"]?.int,
+            let connection = json["connection"]?.int, let bodySize = json["bodySize"]?.int,
+            let body = json["body"]?.string?.bytes ?? json["base64"]?.string.flatMap(Base64.decode)
+        else { return nil }
+        self.init(
+            request: HTTPRequest(method: method, target: target, headers: StubHeaders(json: json["headers"]), body: body),
+            connection: connection)
+        (request.scheme, request.host, request.port) = (scheme, host, port)
+        (self.number, self.bodySize) = (number, bodySize)
+        status = json["status"]?.int
+        failure = json["failure"]?.string.map { StubFailure($0) }
+        isForced = json["forced"]?.bool ?? false
+        rule = json["rule"]?.string
+        miss = json["reason"]?.string.map { StubMiss(reason: $0, nearestJSON: json["nearest"]) }
+        ruleAnswer = json["ruleAnswer"].map {
+            RuleAnswer(
+                contentType: $0["contentType"]?.string, size: $0["size"]?.int ?? 0,
+                delay: $0["delay"]?.string.flatMap(Duration.init(text:)) ?? .zero)
+        }
+    }
+}

@@ -1,0 +1,28 @@
+/// The speed at which a body goes out. The named speeds are those of OHHTTPStubs.
+public struct StubBandwidth: Sendable, Hashable {
+    /// The speed.
+    public let bytesPerSecond: Int
+
+    /// Makes a speed, which must be above zero.
+    public init(bytesPerSecond: Int) { self.bytesPerSecond = bytesPerSecond }
+
+    /// 7 KB/s.
+    public static let gprs: StubBandwidth = StubBandwidth(bytesPerSecond: 7_000)
+    /// 16 KB/s.
+    public static let edge: StubBandwidth = StubBandwidth(bytesPerSecond: 16_000)
+    /// 400 KB/s.
+    public static let threeG: StubBandwidth = StubBandwidth(bytesPerSecond: 400_000)
+    /// 1.5 MB/s.
+    public static let wifi: StubBandwidth = StubBandwidth(bytesPerSecond: 1_500_000)
+
+    package init?(text: String) {
+        let named: [String: StubBandwidth] = ["gprs": .gprs, "edge": .edge, "3g": .threeG, "wifi": .wifi]
+        if let speed = named[text.lowercased()] {
+            self = speed
+        } else if text.hasSuffix("/s"), let bytes = ByteCount.parse(String(text.dropLast(2))), bytes > 0 {
+            self.init(bytesPerSecond: bytes)
+        } else {
+            return nil
+        }
+    }
+}

@@ -1,0 +1,92 @@
+/// What a rule answers.
+public struct StubResponse: Sendable, Hashable {
+    package enum Body: Hashable {
+        case empty
+        case json(String)
+        case text(String)
+        case bytes([UInt8])
+        /// A fixture. Its content is empty in a rule that a client read from a daemon.
+        case file(path: String, content: [UInt8])
+    }
+
+    /// The status, from 200 to 999.
+    public var status: Int
+    /// The headers. `Content-Type` follows the body unless it is set here.
+    public var headers: StubHeaders
+    /// The wait before the first byte.
+    public var delay: Duration = .zero
+    /// The speed at which the body goes out, or nil for full speed.
+    public var bandwidth: StubBandwidth?
+    /// A failure that is done to this response.
+    public var failure: StubFailure?
+    package var body: Body
+
+    package init(status: Int = 200, headers: StubHeaders = [:], body: Body = .empty) {
+        self.status = status
+        self.headers = headers
+        self.body = body
+    }
+
+    /// A response with no body.
+    public static func status(_ status: Int, headers: StubHeaders = [:]) -> StubResponse {
+        StubResponse(status: status, headers: headers)
+    }
+
+    /// This JSON text, byte for byte. Text that is not JSON is an error when the rule is added.
+    public static func json(_ text: String, status: Int = 200, headers: StubHeaders = [:]) -> StubResponse {
+        StubResponse(status: status, headers: headers, body: .json(text))
+    }
+
+    /// This text, as UTF-8.
+    public static func text(_ text: String, status: Int = 200, headers: StubHeaders = [:]) -> StubResponse {
+        StubResponse(status: status, headers: headers, body: .text(text))
+    }
+
+    /// These bytes, such as a `Data`.
+    public static func data(_ bytes: some Sequence<UInt8>, status: Int = 200, headers: StubHeaders = [:])
+        -> StubResponse
+    {
+        StubResponse(status: status, headers: headers, body: .bytes(Array(bytes)))
+    }
+
+    /// A failure in place of an answer.
+    public static func failure(_ failure: StubFailure) -> StubResponse { StubResponse().failing(with: failure) }
+
+    /// This response after a wait.
+    public func delayed(by delay: Duration) -> StubResponse { changed { $0.delay = delay } }
+
+    /// This response with its body sent at a speed.
+    public func throttled(to bandwidth: StubBandwidth) -> StubResponse { changed { $0.bandwidth = bandwidth } }
+
+    /// This response with a failure done to it, such as `.truncatedBody`.
+    public func failing(with failure: StubFailure) -> StubResponse { changed { $0.failure = failure } }
+
+    package func changed(_ change: (inout StubResponse) -> Void) -> StubResponse {
+        var copy: StubResponse = self
+        change(&copy)
+        return copy
+    }
+
+    /// RFC 9110, sections 15.3.5, 15.3.6 and 15.4.5.
+    package static func allowsBody(_ status: Int) -> Bool { status != 204 && status != 205 && status != 304 }
+}
+
+extension StubResponse.Body {
+    package var content: [UInt8] {
+        switch self {
+        case .empty: []
+        case .json(let text), .text(let text): text.bytes
+        case .bytes(let content), .file(_, let content): content
+        }
+    }
+
+    package var contentType: String? {
+        switch self {
+        case .empty: nil
+        case .json: MediaType.json
+        case .text: MediaType.text
+        case .bytes: MediaType.binary
+        case .file(let path, _): MediaType.ofFile(path)
+        }
+    }
+}

@@ -1,0 +1,51 @@
+extension UInt8 {
+    package var isDigit: Bool { self >= 0x30 && self <= 0x39 }
+    package var isLetter: Bool { asciiLowercased >= 0x61 && asciiLowercased <= 0x7A }
+    package var isBlank: Bool { self == 0x20 || self == 0x09 || self == 0x0A || self == 0x0D }
+    package var isUTF8Continuation: Bool { self & 0xC0 == 0x80 }
+    package var asciiLowercased: UInt8 { self >= 0x41 && self <= 0x5A ? self | 0x20 : self }
+
+    package var hexValue: UInt8? {
+        if isDigit { return self - 0x30 }
+        return asciiLowercased >= 0x61 && asciiLowercased <= 0x66 ? asciiLowercased - 0x57 : nil
+    }
+}
+
+extension Collection<UInt8> {
+    /// The bytes as text, with U+FFFD in place of what is not UTF-8.
+    package var lossyText: String { String(decoding: self, as: UTF8.self) }
+
+    /// The bytes as text, or nil where that would change them.
+    package var exactText: String? {
+        let text: String = lossyText
+        return text.utf8.elementsEqual(self) ? text : nil
+    }
+}
+
+extension BidirectionalCollection<UInt8> {
+    package var trimmingBlanks: SubSequence {
+        var rest: SubSequence = drop(while: \.isBlank)
+        while rest.last?.isBlank == true { rest.removeLast() }
+        return rest
+    }
+}
+
+extension String {
+    package var bytes: [UInt8] { Array(utf8) }
+    package var trimmed: String { utf8.trimmingBlanks.lossyText }
+
+    /// Whether this may be a method or a header's name (RFC 9110, section 5.6.2).
+    package var isHTTPToken: Bool {
+        !isEmpty && utf8.allSatisfy { $0.isLetter || $0.isDigit || "!#$%&'*+-.^_`|~".utf8.contains($0) }
+    }
+
+    package func equalsIgnoringCase(_ other: String) -> Bool {
+        utf8.count == other.utf8.count && utf8.elementsEqual(other.utf8) { $0.asciiLowercased == $1.asciiLowercased }
+    }
+
+    /// Splits at the first `separator`. It looks at bytes, so a combining mark after the separator cannot hide it.
+    package func cut(at separator: Unicode.Scalar) -> (before: String, after: String?) {
+        guard let index = utf8.firstIndex(of: UInt8(ascii: separator)) else { return (self, nil) }
+        return (utf8[..<index].lossyText, utf8[utf8.index(after: index)...].lossyText)
+    }
+}

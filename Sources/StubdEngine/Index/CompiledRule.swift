@@ -1,0 +1,34 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// A rule with its place among the others.
+final class CompiledRule: Sendable {
+    let id: String
+    let source: StubRule
+    let pattern: RequestPattern
+    let replies: [Reply]
+    /// 0 for the files, and higher for each batch that is added at run time.
+    let batch: Int
+    /// Its place in file order, or in its batch.
+    let order: Int
+
+    init(_ rule: StubRule, id: String, batch: Int, order: Int) throws(StubError) {
+        guard !rule.responses.isEmpty else { throw StubError(.invalidInput, "the rule \(id) has no response") }
+        self.id = id
+        self.batch = batch
+        self.order = order
+        source = rule
+        pattern = try RequestPattern(rule.request)
+        replies = rule.responses.map(Reply.init)
+    }
+
+    var namesHEAD: Bool { source.request.methods.contains(.equals("HEAD")) }
+
+    /// One for each host and path that the rule names, since the ones that match decide how specific it is.
+    var routes: [Route] {
+        let hosts: [HostPattern?] = pattern.hosts.isEmpty ? [nil] : pattern.hosts
+        let paths: [PathPattern?] = pattern.paths.isEmpty ? [nil] : pattern.paths
+        return hosts.flatMap { host in paths.map { Route(rule: self, host: host, path: $0) } }
+    }
+}
+#endif

@@ -1,0 +1,44 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// One thing that a request must meet.
+enum Condition: Sendable {
+    case method([TextTest])
+    case scheme([TextTest])
+    case host([HostPattern])
+    case path([PathPattern])
+    case target(TextTest)
+    case anyValue(NamedCondition.Place, String, TextTest)
+    case allValues(NamedCondition.Place, String, [TextTest])
+    case body(TextTest)
+    case json(JSON, JSONComparison)
+    case anyOf([RequestPattern])
+    case not(RequestPattern)
+
+    /// - Parameter borrowing: Whether a host condition counts as met, because the request came to localhost.
+    func holds(for view: RequestView, borrowing: Bool) -> Bool {
+        switch self {
+        case .method(let tests): return tests.contains { $0.matches(view.method) }
+        case .scheme(let tests): return tests.contains { $0.matches(view.request.scheme.bytes) }
+        case .host(let hosts): return borrowing || hosts.contains { $0.matches(view.request) }
+        case .path(let paths): return paths.contains { $0.matches(view) }
+        case .target(let test): return test.matches(view.request.target.bytes)
+        case .anyValue(let place, let name, let test):
+            let values: [[UInt8]] = view.values(of: name, in: place)
+            return values.isEmpty ? test.matches(nil) : values.contains(where: test.matches)
+        case .allValues(let place, let name, let tests):
+            let values: [[UInt8]] = view.values(of: name, in: place)
+            return values.count == tests.count && canPair(tests, with: values) { $0.matches($1) }
+        case .body(let test):
+            let asksForPresence: Bool = test.source == .absent || test.source == .present
+            return test.matches(asksForPresence && view.request.body.isEmpty ? nil : view.request.body)
+        case .json(let expected, let comparison):
+            guard case .success(let actual) = view.json else { return false }
+            return comparison.difference(expected, actual) == nil
+        case .anyOf(let patterns): return patterns.contains { $0.matches(view, borrowing: borrowing) }
+        // If hosts were borrowed here too, "not that host" would shut out every request to localhost.
+        case .not(let pattern): return !pattern.matches(view, borrowing: false)
+        }
+    }
+}
+#endif

@@ -1,0 +1,128 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// One path that a rule names.
+struct PathPattern: Sendable {
+    enum Segment: Sendable, Equatable {
+        case literal([UInt8])
+        /// `{name}`.
+        case parameter
+        /// A segment with `*` in it, or with `{name}` as only a part of it.
+        case glob([Step<UInt8>])
+        /// `**`.
+        case anyDepth
+    }
+
+    enum Step<Item: Sendable & Equatable>: Sendable, Equatable {
+        case one(Item)
+        case anyOne
+        case anyRun
+    }
+
+    /// Lower is more specific. A path that has ended beats `**`, and loses to anything that asks for a segment.
+    private enum Rank: UInt8 { case literal, parameter, glob, end, anyDepth, text, anything }
+
+    /// The specificity of a rule that names no path.
+    static let noPathSpecificity: [UInt8] = [Rank.anything.rawValue]
+
+    /// For a text condition, the segments that every match starts with, and then `**`.
+    let segments: [Segment]
+    let test: TextTest
+    private let steps: [Step<Segment>]
+
+    init(_ source: StubText) throws(StubError) {
+        test = try TextTest(source)
+        if source.test == .equals {
+            segments = Self.split(source.operand).map(Self.segment)
+        } else {
+            let start: String = Self.fixedStart(of: source)
+            let whole: [ArraySlice<UInt8>] = start.hasPrefix("/") ? Self.split(start).dropLast() : []
+            segments = whole.prefix { !$0.contains(UInt8(ascii: "%")) }.map { .literal(Array($0)) } + [.anyDepth]
+        }
+        steps = segments.map { $0 == .anyDepth ? .anyRun : .one($0) }
+    }
+
+    var isText: Bool { test.source.test != .equals }
+
+    /// Compares segment by segment, and the lower wins.
+    var specificity: [UInt8] {
+        if isText { return [Rank.text.rawValue] }
+        let ranks: [Rank] = segments.map { segment in
+            switch segment {
+            case .literal: .literal
+            case .parameter: .parameter
+            case .glob: .glob
+            case .anyDepth: .anyDepth
+            }
+        }
+        return (ranks + [.end]).map(\.rawValue)
+    }
+
+    func matches(_ view: RequestView) -> Bool {
+        isText ? test.matches(view.pathText) : Self.walk(steps, over: view.segments, fits: Self.fits)
+    }
+
+    static func split(_ path: String) -> [ArraySlice<UInt8>] {
+        let bytes: [UInt8] = path.bytes
+        return bytes.dropFirst(bytes.first == UInt8(ascii: "/") ? 1 : 0)
+            .split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false)
+    }
+
+    static func fits(_ segment: Segment, _ actual: [UInt8]) -> Bool {
+        switch segment {
+        case .literal(let expected): expected == actual
+        case .parameter: !actual.isEmpty
+        case .glob(let steps): !actual.isEmpty && walk(steps, over: actual, fits: ==)
+        case .anyDepth: true
+        }
+    }
+
+    /// Wildcard matching that only ever goes back to the latest run, so no pattern takes exponential time.
+    private static func walk<Item, Actual>(_ steps: [Step<Item>], over items: [Actual], fits: (Item, Actual) -> Bool)
+        -> Bool
+    {
+        var step: Int = 0
+        var position: Int = 0
+        var latestRun: (step: Int, position: Int)?
+        while position < items.count {
+            switch step < steps.count ? steps[step] : nil {
+            case .anyRun:
+                step += 1
+                latestRun = (step, position)
+            case .anyOne: (step, position) = (step + 1, position + 1)
+            case .one(let item) where fits(item, items[position]): (step, position) = (step + 1, position + 1)
+            default:
+                guard let run = latestRun else { return false }
+                (step, position) = (run.step, run.position + 1)
+                latestRun = (step, position)
+            }
+        }
+        return steps[step...].allSatisfy { $0 == .anyRun }
+    }
+
+    private static func segment(_ text: ArraySlice<UInt8>) -> Segment {
+        if text.elementsEqual("**".utf8) { return .anyDepth }
+        var steps: [Step<UInt8>] = []
+        var rest: ArraySlice<UInt8> = text
+        while let special = rest.firstIndex(where: "*{".utf8.contains) {
+            steps += PercentEncoding.decode(rest[..<special]).map(Step.one)
+            let isStar: Bool = rest[special] == UInt8(ascii: "*")
+            steps += isStar ? [.anyRun] : [.anyOne, .anyRun]
+            rest = (isStar ? rest[special...] : rest[special...].drop { $0 != UInt8(ascii: "}") }).dropFirst()
+        }
+        if steps.isEmpty { return .literal(PercentEncoding.decode(text)) }
+        steps += PercentEncoding.decode(rest).map(Step.one)
+        return steps == [.anyOne, .anyRun] ? .parameter : .glob(steps)
+    }
+
+    /// Text with which every matching path starts, as far as that is plain to see.
+    private static func fixedStart(of source: StubText) -> String {
+        if source.test == .prefix { return source.operand }
+        guard source.test == .regex, !source.operand.contains("|") else { return "" }
+        let pattern: Substring.UTF8View = source.operand.utf8.drop { $0 == UInt8(ascii: "^") }
+        let plain: Substring.UTF8View = pattern.prefix { $0.isLetter || $0.isDigit || "/-_".utf8.contains($0) }
+        let mayRepeatLast: Bool = pattern[plain.endIndex...].first.map("?*{".utf8.contains) ?? false
+        return plain.dropLast(mayRepeatLast ? 1 : 0).lossyText
+    }
+}
+#endif

@@ -1,0 +1,57 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// A request with its parts decoded, each at most once and only if a rule asks for it.
+final class RequestView {
+    let request: HTTPRequest
+    /// Whether the request may match the rules of any host.
+    let borrowsHosts: Bool
+    /// The method that rules are compared with, which is GET while a HEAD falls back.
+    var method: [UInt8]
+    /// The path's segments, each decoded once. A trailing slash makes an empty last one.
+    let segments: [[UInt8]]
+
+    init(_ request: HTTPRequest, borrowsHosts: Bool) {
+        self.request = request
+        self.borrowsHosts = borrowsHosts
+        method = request.method.bytes
+        segments = PathPattern.split(request.path).map { PercentEncoding.decode($0) }
+    }
+
+    /// The decoded path for text conditions. A slash inside a segment stays `%2F`, so it never reads as a separator.
+    private(set) lazy var pathText: [UInt8] = segments.flatMap { segment in
+        "/".bytes + segment.flatMap { $0 == UInt8(ascii: "/") ? "%2F".bytes : [$0] }
+    }
+
+    private(set) lazy var json: Result<JSON, JSONSyntaxError> = Result { () throws(JSONSyntaxError) in
+        try JSON.parse(request.body)
+    }
+
+    private(set) lazy var query: [PercentEncoding.Pair] = PercentEncoding.pairs(in: request.query.bytes)
+    private lazy var form: [PercentEncoding.Pair] = PercentEncoding.pairs(in: request.body)
+    private lazy var cookies: [PercentEncoding.Pair] = request.headers.values(of: "Cookie")
+        .flatMap { $0.utf8.split(separator: UInt8(ascii: ";")) }
+        .map { cookie in
+            let (name, value): (String, String?) = cookie.lossyText.cut(at: "=")
+            return (name.trimmed.bytes, (value ?? "").trimmed.bytes)
+        }
+
+    func values(of name: String, in place: NamedCondition.Place) -> [[UInt8]] {
+        let pairs: [PercentEncoding.Pair]
+        switch place {
+        case .headers: return request.headers.values(of: name).map(\.bytes)
+        case .query: pairs = query
+        case .form: pairs = form
+        case .cookies: pairs = cookies
+        }
+        return pairs.filter { $0.name.elementsEqual(name.utf8) }.map(\.value)
+    }
+
+    /// The values as a client that forgot to escape `+` meant them.
+    func valuesKeepingPlus(of name: String, in place: NamedCondition.Place) -> [[UInt8]] {
+        guard place == .query || place == .form else { return values(of: name, in: place) }
+        return PercentEncoding.pairs(in: place == .query ? request.query.bytes : request.body, plusIsSpace: false)
+            .filter { $0.name.elementsEqual(name.utf8) }.map(\.value)
+    }
+}
+#endif

@@ -1,0 +1,71 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+extension RequestPattern {
+    /// How the request differs, one line for each condition that it does not meet.
+    func differences(from view: RequestView) -> [String] {
+        conditions.filter { !$0.holds(for: view, borrowing: view.borrowsHosts) }.map { $0.difference(from: view) }
+    }
+}
+
+extension Condition {
+    fileprivate func difference(from view: RequestView) -> String {
+        let request: HTTPRequest = view.request
+        switch self {
+        case .method(let tests): return Self.bare("method", tests, got: request.method)
+        case .scheme(let tests): return Self.bare("scheme", tests, got: request.scheme)
+        case .target(let test): return Self.bare("target", [test], got: request.target)
+        case .path(let paths): return Self.bare("path", paths.map(\.test), got: request.path)
+        case .host(let hosts):
+            let scheme: String = request.statesScheme ? "\(request.scheme)://" : ""
+            let port: String = hosts.contains { $0.port != nil } ? ":\(request.port)" : ""
+            let expected: String = hosts.map { $0.expectation(for: request) }.listed("or")
+            return "host: expected \(expected), got \((scheme + request.host + port).excerpt())"
+        case .anyValue(let place, let name, let test): return Self.named(place, name, [test], in: view)
+        case .allValues(let place, let name, let tests): return Self.named(place, name, tests, in: view)
+        case .body(let test):
+            let actual: String = request.body.isEmpty ? "none" : request.body.prefix(1000).lossyText.quoted
+            return "body: expected \(test.expectation()), got \(actual)\(Self.regexNote([test], [request.body]))"
+        case .json(let expected, let comparison):
+            let label: String = comparison.allowsExtras ? "jsonContains" : "json"
+            switch view.json {
+            case .success(let actual): return "\(label): \(comparison.difference(expected, actual)?.text ?? "")"
+            case .failure where request.body.isEmpty: return "\(label): expected \(expected.text.excerpt()), got no body"
+            case .failure(let error): return "\(label): the body is not JSON at byte \(error.offset + 1): \(error.message)"
+            }
+        case .anyOf(let patterns):
+            let closest: [String] = patterns.map { $0.differences(from: view) }.min { $0.count < $1.count } ?? []
+            return "anyOf: none matches; the closest has \(closest.joined(separator: ", and "))"
+        case .not: return "not: the request matches what the rule excludes"
+        }
+    }
+
+    private static func bare(_ label: String, _ tests: [TextTest], got actual: String) -> String {
+        let expected: String = tests.map { $0.expectation(quoting: false) }.listed("or")
+        return "\(label): expected \(expected), got \(actual.excerpt())\(regexNote(tests, [actual.bytes]))"
+    }
+
+    private static func named(_ place: NamedCondition.Place, _ name: String, _ tests: [TextTest], in view: RequestView)
+        -> String
+    {
+        let label: String =
+            switch place {
+            case .query: "query"
+            case .headers: "header"
+            case .cookies: "cookie"
+            case .form: "form"
+            }
+        let values: [[UInt8]] = view.values(of: name, in: place)
+        let shown: [String] = values.prefix(8).map(\.lossyText.quoted) + (values.count > 8 ? ["more"] : [])
+        let unescaped: [[UInt8]] = view.valuesKeepingPlus(of: name, in: place)
+        let plusIsToBlame: Bool = unescaped != values && canPair(tests, with: unescaped) { $0.matches($1) }
+        return "\(label) \(name.excerpt()): expected \(tests.map { $0.expectation() }.listed("and")), "
+            + "got \(values.isEmpty ? "none" : shown.listed("and"))"
+            + (plusIsToBlame ? " (\"+\" was read as a space; send %2B for a plus)" : regexNote(tests, values))
+    }
+
+    private static func regexNote(_ tests: [TextTest], _ values: [[UInt8]]) -> String {
+        tests.contains { values.contains(where: $0.givesUp) } ? " (the regex took too many steps; simplify it)" : ""
+    }
+}
+#endif

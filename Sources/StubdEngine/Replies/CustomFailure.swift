@@ -1,0 +1,27 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// A failure that the config defines.
+package struct CustomFailure: Sendable {
+    package let name: String
+    package let response: StubResponse
+    /// False if it sets no status and no body. It is then done to the rule's own response, as a slow drop is.
+    let replacesAnswer: Bool
+
+    package init(name: String, response: StubResponse, replacesAnswer: Bool) {
+        self.name = name
+        self.response = response
+        self.replacesAnswer = replacesAnswer
+    }
+
+    /// What a client sees, for `stubd failures`.
+    package var summary: String {
+        let parts: [String?] = [
+            replacesAnswer ? "status \(response.status)" : response.failure == nil ? "the rule's answer" : nil,
+            response.failure?.name, response.delay > .zero ? "after \(response.delay.text)" : nil,
+            response.bandwidth.map { "at \($0.bytesPerSecond)B/s" },
+        ]
+        return parts.compactMap { $0 }.joined(separator: ", ")
+    }
+}
+#endif

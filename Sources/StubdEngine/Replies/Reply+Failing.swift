@@ -1,0 +1,123 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+extension Reply {
+    private static let builtInJSON: [UInt8] =
+        #"{"message":"stubd damaged this body on purpose","items":[1,2,3,4,5,6,7,8]}"#.bytes
+    /// One transparent pixel.
+    private static let png: [UInt8] =
+        Base64.decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII=") ?? []
+    /// A sound gzip header (RFC 1952), then a deflate block of the reserved type, which no decoder may accept.
+    private static let corruptGzip: [UInt8] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 3] + Array(repeating: 0xFF, count: 22)
+    private static let garbage: [UInt8] = [0x00, 0xFF, 0xFE, 0x80] + " this is not HTTP\r\n\r\n".bytes
+    /// Raw bytes go out in one write, so they must fit the socket's buffer.
+    private static let largestRawChunk: Int = 1024
+
+    /// This reply with a failure done to it, or nil if the failure cannot apply to the request.
+    func failing(with failure: StubFailure, custom: [CustomFailure], for request: HTTPRequest) -> Reply? {
+        if let own = custom.first(where: { $0.name == failure.name }) {
+            var reply: Reply = own.replacesAnswer ? replaced(by: own.response) : self
+            if !own.replacesAnswer { reply.headers = own.response.headers.filling(from: headers) }
+            reply.delay += own.response.delay
+            reply.bandwidth = own.response.bandwidth ?? bandwidth
+            guard let inner = own.response.failure else { return reply }
+            return reply.failing(with: inner, custom: [], for: request)
+        }
+        guard let effect = failure.effect, !(failure.damagesBody && request.method == "HEAD") else { return nil }
+        var reply: Reply = failure.damagesBody ? withBodyToDamage : self
+        switch effect {
+        case .answer(let response): return replaced(by: response)
+        case .redirectToItself: return replaced(by: .status(307, headers: ["Location": Self.location(of: request)]))
+        case .damage(let damage): reply.apply(damage)
+        case .end(let ending, at: .midBody): reply.delivery = .cut(after: reply.body.count / 2, then: ending)
+        case .end(let ending, at: .midHeaders):
+            reply.delivery = .raw("HTTP/1.1 \(status) Stub\r\nContent-Type: \(MediaType.json)\r\n".bytes, then: ending)
+        case .end(let ending, at: .beforeResponse): (reply.delivery, reply.sendsStatus) = (.raw([], then: ending), false)
+        case .garbage: (reply.delivery, reply.sendsStatus) = (.raw(Self.garbage, then: .close), false)
+        // The port is closed, so this request came on a connection that was already open.
+        case .refuse: (reply.delivery, reply.sendsStatus) = (.raw([], then: .reset), false)
+        }
+        return reply
+    }
+
+    /// The headers without those that describe the body or its framing.
+    private var headersApartFromBody: StubHeaders {
+        var kept: StubHeaders = headers
+        for name in ["Content-Type", "Content-Encoding", "Content-Length", "Transfer-Encoding"] { kept[name] = nil }
+        return kept
+    }
+
+    private func replaced(by response: StubResponse) -> Reply {
+        var reply: Reply = Reply(response)
+        reply.headers = (headersApartFromBody).filling(from: reply.headers)
+        reply.delay = delay
+        reply.bandwidth = bandwidth
+        return reply
+    }
+
+    private var withBodyToDamage: Reply {
+        var reply: Reply = self
+        if !StubResponse.allowsBody(status) { reply.status = 200 }
+        if body.isEmpty { reply.setBody(Self.builtInJSON, type: MediaType.json) }
+        reply.headers["Transfer-Encoding"] = nil
+        reply.headers["Content-Length"] = nil
+        return reply
+    }
+
+    private mutating func setBody(_ content: [UInt8], type: String) {
+        body = content
+        headers = headersApartFromBody.filling(from: ["Content-Type": type])
+    }
+
+    private mutating func apply(_ damage: StubFailure.Damage) {
+        switch damage {
+        case .emptyBody:
+            body = []
+            headers["Content-Encoding"] = nil
+        case .corruptGzip:
+            body = Self.corruptGzip
+            headers["Content-Encoding"] = "gzip"
+        case .wrongContentType:
+            let isImage: Bool = MediaType.essence(headers["Content-Type"]).hasPrefix("image/")
+            setBody(isImage ? Self.builtInJSON : Self.png, type: isImage ? MediaType.json : "image/png")
+        case .malformedJSON:
+            if !holdsJSON { setBody(Self.builtInJSON, type: MediaType.json) }
+            body = Self.brokenHalf(of: body)
+        case .badChunk:
+            let chunk: ArraySlice<UInt8> = body.prefix(max(1, min(body.count / 2, Self.largestRawChunk)))
+            let head: String =
+                "HTTP/1.1 \(status) Stub\r\n" + headers.map { "\($0.name): \($0.value)\r\n" }.joined()
+                + "Transfer-Encoding: chunked\r\n\r\n\(String(chunk.count, radix: 16))\r\n"
+            delivery = .raw(head.bytes + chunk + "\r\nnot-a-chunk-size\r\n".bytes, then: .close)
+        }
+    }
+
+    private var holdsJSON: Bool {
+        headers["Content-Encoding"] == nil && MediaType.isJSON(contentType)
+    }
+
+    /// The declared type, but JSON for an object or list that was given as plain text, as clients still decode it.
+    var contentType: String? {
+        let declared: String? = headers["Content-Type"]
+        guard declared == MediaType.text || declared == MediaType.binary else { return declared }
+        let content: ArraySlice<UInt8> = body.trimmingBlanks
+        let ends: [UInt8?] = [content.first, content.last]
+        return ends == "{}".bytes || ends == "[]".bytes ? MediaType.json : declared
+    }
+
+    private static func brokenHalf(of json: [UInt8]) -> [UInt8] {
+        let whole: ArraySlice<UInt8> = json.trimmingBlanks
+        var end: Int = whole.startIndex + whole.count / 2
+        while end > whole.startIndex, whole[end].isUTF8Continuation { end -= 1 }
+        let half: [UInt8] = Array(whole[..<end])
+        // Half of a number is still a number, and nothing at all is another failure.
+        return half.isEmpty || (try? JSON.parse(half)) != nil ? "[".bytes + half : half
+    }
+
+    private static func location(of request: HTTPRequest) -> String {
+        let target: String = PercentEncoding.encode(request.target.utf8) { $0 > 0x20 && $0 < 0x7F && $0 != 0x5C }
+        // A client would read what follows "//" as another host, and leave the stub.
+        return target.hasPrefix("//") ? "/." + target : target.hasPrefix("/") ? target : "/" + target
+    }
+}
+#endif

@@ -1,0 +1,42 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// What the server puts on the wire, with every decision made.
+package struct Reply: Sendable {
+    package enum Delivery: Sendable {
+        case whole
+        /// The headers promise the whole body, and only this many bytes of it go out.
+        case cut(after: Int, then: StubFailure.Ending)
+        /// These bytes go out in place of a response.
+        case raw([UInt8], then: StubFailure.Ending)
+    }
+
+    package var status: Int
+    package var headers: StubHeaders
+    package var body: [UInt8]
+    package var delay: Duration
+    package var bandwidth: StubBandwidth?
+    package var delivery: Delivery = .whole
+    /// False if the client never sees `status`.
+    var sendsStatus: Bool = true
+    var failure: StubFailure?
+
+    package init(_ response: StubResponse) {
+        status = response.status
+        headers = response.headers.filling(from: response.body.contentType.map { ["Content-Type": $0] } ?? [:])
+        body = response.body.content
+        delay = response.delay
+        bandwidth = response.bandwidth
+        failure = response.failure
+    }
+
+    /// Whether the connection may have to wait for something other than its client.
+    package var isHeld: Bool { delay > .zero || isPiecemeal }
+
+    /// Whether the body goes out slowly, or only in part.
+    package var isPiecemeal: Bool { if case .whole = delivery { bandwidth != nil } else { true } }
+
+    /// The body that a client gets, which is none under a status such as 204.
+    package var sentBody: [UInt8] { StubResponse.allowsBody(status) ? body : [] }
+}
+#endif

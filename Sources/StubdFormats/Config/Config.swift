@@ -1,0 +1,33 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+import StubdEngine
+
+/// The settings of a daemon.
+package struct Config: Sendable {
+    package struct HostPort: Sendable {
+        package let host: String
+        package let port: Int
+    }
+
+    package struct Limits: Sendable {
+        package var journalEntries: Int = 10_000
+        package var journalBytes: Int = 16 << 20
+        package var bodyBytes: Int = 64 << 20
+        /// How long a sandbox may go with no request, admin call or held connection. Nil for ever.
+        package var sandboxIdle: Duration? = .seconds(30 * 60)
+    }
+
+    package var port: Int = 8080
+    /// Nil for loopback, both IPv4 and IPv6.
+    package var bind: String?
+    package var hosts: [HostPort] = []
+    package var token: String?
+    package var allow: [Location] = []
+    package var limits: Limits = Limits()
+    var stubs: [Location] = []
+    var failures: [CustomFailure] = []
+    var missStatus: Int = 404
+
+    package init() {}
+}
+#endif

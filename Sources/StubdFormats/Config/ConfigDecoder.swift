@@ -1,0 +1,126 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+import StubdEngine
+
+/// Reads a config file. Paths in it start from its folder.
+struct ConfigDecoder {
+    private static let keys: [String] = [
+        "port", "stubs", "hosts", "failures", "bind", "watch", "cors", "missStatus", "seed", "limits", "token", "allow",
+        "version", "$schema",
+    ]
+
+    let file: Location
+    let reader: JSONReader
+    let loader: FileLoader
+    /// False if flags name the stubs, so that those of the config need not exist.
+    let needsStubs: Bool
+
+    func config() -> Config? {
+        guard let root = reader.root(), let fields = reader.fields(root, "a config", keys: Self.keys) else { return nil }
+        reader.checkFormatVersion(fields["version"])
+        var config: Config = Config()
+        config.port = reader.int(fields["port"], "\"port\"", in: 0...65_535) ?? config.port
+        config.bind = fields["bind"].flatMap(bind)
+        config.hosts = hosts(fields["hosts"], mainPort: config.port)
+        config.stubs = stubs(fields["stubs"])
+        config.failures = failures(fields["failures"])
+        config.missStatus = reader.int(fields["missStatus"], "\"missStatus\"", in: 200...999) ?? config.missStatus
+        config.token = fields["token"].flatMap(token)
+        config.allow = reader.list(fields["allow"]).compactMap { reader.string($0, "\"allow\"") }
+            .map { Location($0, from: file.parent) }
+        if let json = fields["limits"] { readLimits(json, into: &config.limits) }
+        checkReservedKeys(fields)
+        return config
+    }
+
+    private func checkReservedKeys(_ fields: JSONReader.Fields) {
+        _ = reader.int(fields["seed"], "\"seed\"")
+        if let watch = fields["watch"], reader.bool(watch, "\"watch\"") == true {
+            reader.warn(at: watch, "this version does not watch files; restart stubd after a change")
+        }
+        if let cors = fields["cors"], !reader.list(cors).compactMap({ reader.string($0, "\"cors\"") }).isEmpty {
+            reader.warn(at: cors, "this version does not answer for CORS; set the headers in rules")
+        }
+    }
+
+    private func bind(_ json: JSON) -> String? {
+        guard let address = reader.string(json, "\"bind\"") else { return nil }
+        return address == "localhost" || Authority.isIPAddress(address) || Authority.isIPAddress("[\(address)]")
+            ? address : reader.mismatch(json, "\"bind\"", expected: "an IP address, such as \"127.0.0.1\"")
+    }
+
+    private func token(_ json: JSON) -> String? {
+        guard let token = reader.string(json, "\"token\"") else { return nil }
+        if token.isEmpty || !token.utf8.allSatisfy({ $0 > 0x20 && $0 < 0x7F }) {
+            reader.fault(at: json, "\"token\" must fit in a header; use letters, digits and punctuation, with no space")
+        }
+        return token
+    }
+
+    private func stubs(_ json: JSON?) -> [Location] {
+        guard needsStubs else { return [] }
+        guard let json else {
+            let usual: Location = Location("stubs", from: file.parent)
+            return loader.kind(of: usual) == .folder ? [usual] : []
+        }
+        return reader.list(json).compactMap { item in
+            guard let path = reader.string(item, "\"stubs\"") else { return nil }
+            let location: Location = Location(path, from: file.parent)
+            guard let kind = loader.kind(of: location) else { return nil }
+            guard kind == .missing else { return location }
+            let advice: String = loader.advice(forMissing: location, otherwise: "create it, or give its path from this file's folder")
+            reader.fault(at: item, "there is no folder or file at \(loader.shown(location).printable); \(advice)")
+            return nil
+        }
+    }
+
+    private func hosts(_ json: JSON?, mainPort: Int) -> [Config.HostPort] {
+        var used: [Int: String] = [mainPort: "the main port"]
+        return reader.members(json, "\"hosts\"").compactMap { member in
+            if !Authority(member.key).isWellFormed {
+                reader.fault(atKeyOf: member, "\(member.key.quoted) is not a host; write it as \"auth.example.test\"")
+            }
+            guard let port = reader.int(member.value, "the port of a host", in: 0...65_535) else { return nil }
+            if port != 0, let other = used.updateValue("the port of \(member.key.quoted)", forKey: port) {
+                reader.fault(at: member.value, "\(port) is already \(other); give each host a port of its own")
+            }
+            return Config.HostPort(host: member.key, port: port)
+        }
+    }
+
+    private func failures(_ json: JSON?) -> [CustomFailure] {
+        let decoder: RuleDecoder = RuleDecoder(reader: reader, customFailures: [], regexFault: Pattern.fault) {
+            (path) throws(StubError) in try loader.fixture(path, besides: file, inside: file.parent)
+        }
+        return reader.members(json, "\"failures\"").map { member in
+            if StubFailure.builtIn.contains(StubFailure(member.key)) || member.key == "success" {
+                reader.fault(atKeyOf: member, "\(member.key.quoted) is a name that stubd has already; choose another")
+            } else if !member.key.isHTTPToken {
+                reader.fault(atKeyOf: member, "\(member.key.quoted) is not a failure's name; use letters, digits and \"-\"")
+            }
+            // A faulty one keeps its name, so that the rules which use it are not reported too.
+            let response: StubResponse = decoder.response(member.value) ?? StubResponse()
+            return CustomFailure(
+                name: member.key, response: response, replacesAnswer: member.value["status"] != nil || response.body != .empty)
+        }
+    }
+
+    private func readLimits(_ json: JSON, into limits: inout Config.Limits) {
+        let fields: JSONReader.Fields =
+            reader.fields(json, "\"limits\"", keys: ["journalEntries", "journalBytes", "bodyBytes", "sandboxIdle"]) ?? [:]
+        limits.journalEntries =
+            reader.int(fields["journalEntries"], "\"journalEntries\"", in: 0 ... .max) ?? limits.journalEntries
+        limits.journalBytes = size(fields["journalBytes"], "\"journalBytes\"") ?? limits.journalBytes
+        limits.bodyBytes = size(fields["bodyBytes"], "\"bodyBytes\"") ?? limits.bodyBytes
+        if let json = fields["sandboxIdle"], let idle = reader.duration(json, "\"sandboxIdle\"") {
+            limits.sandboxIdle = idle > .zero ? idle : reader.mismatch(json, "\"sandboxIdle\"", expected: "above zero")
+        }
+    }
+
+    private func size(_ json: JSON?, _ name: String) -> Int? {
+        guard let json else { return nil }
+        if let bytes = json.int ?? json.string.flatMap(ByteCount.parse), bytes >= 0 { return bytes }
+        return reader.mismatch(json, name, expected: "a number of bytes, or a size such as \"16MiB\"")
+    }
+}
+#endif

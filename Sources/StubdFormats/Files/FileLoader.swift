@@ -1,0 +1,79 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// The one door to the disk during a load. It keeps to the allowed folders, and gathers the faults of every file.
+final class FileLoader {
+    let base: Location
+    private let allowedFolders: [Location]?
+    private var fixtures: [Location: [UInt8]] = [:]
+    private(set) var stamps: FileStamps = FileStamps()
+    private(set) var wasForbidden: Bool = false
+    var diagnostics: [Diagnostic] = []
+
+    /// - Parameter allowedFolders: Nil for no limit.
+    init(base: Location, allowedFolders: [Location]?) {
+        self.base = base
+        self.allowedFolders = allowedFolders?.map(\.resolved)
+    }
+
+    func shown(_ location: Location) -> String { location.shown(from: base) }
+
+    func report(_ message: String, at location: Location, isWarning: Bool = false) {
+        diagnostics.append(Diagnostic(source: shown(location), message: message, isWarning: isWarning))
+    }
+
+    /// What is at a place, or nil if it is out of bounds. The refusal does not tell whether anything is there.
+    func kind(of location: Location) -> Location.Kind? {
+        if let allowedFolders, !allowedFolders.contains(where: location.resolved.isInside) {
+            wasForbidden = true
+            report(
+                "this is outside the folder in which the daemon started; start it there, or list the folder under \"allow\" in its config",
+                at: location)
+            return nil
+        }
+        stamps.note(location)
+        return location.kind
+    }
+
+    func reader(for file: Location) -> JSONReader? {
+        guard let content = file.content else {
+            report("cannot read this file; check its permissions", at: file)
+            return nil
+        }
+        return JSONReader(content, source: shown(file))
+    }
+
+    /// Reads a fixture once, however many rules name it.
+    func fixture(_ path: String, besides file: Location, inside folder: Location) throws(StubError) -> [UInt8] {
+        let location: Location = Location(path, from: file.parent)
+        let target: Location = location.resolved
+        guard target.isInside(folder.resolved), allowedFolders?.contains(where: target.isInside) != false else {
+            throw StubError(
+                .invalidInput, "the fixture \(path.quoted) is outside the folder \(shown(folder).quoted); move or copy it there")
+        }
+        stamps.note(location)
+        if let known = fixtures[target] { return known }
+        switch target.kind {
+        case .missing:
+            let advice: String = advice(forMissing: location, otherwise: "add it, or give its path from this file's folder")
+            throw StubError(.invalidInput, "the fixture \(path.quoted) does not exist at \(shown(location).printable); \(advice)")
+        case .folder, .other:
+            throw StubError(.invalidInput, "the fixture \(path.quoted) is not a plain file; name a file")
+        case .file:
+            guard let content = target.content else {
+                throw StubError(.invalidInput, "cannot read the fixture \(path.quoted); check its permissions")
+            }
+            fixtures[target] = content
+            return content
+        }
+    }
+
+    func advice(forMissing location: Location, otherwise fallback: String) -> String {
+        let neighbours: [String] = (location.parent.children ?? []).filter { $0 != location.name }
+        // Names that only share an ending, such as ".json", are not alike.
+        let stem: String = location.name.cut(at: ".").before
+        let alike: [String] = neighbours.filter { Spelling.closest(to: stem, in: [$0.cut(at: ".").before]) != nil }
+        return Spelling.advice(for: location.name, in: alike, otherwise: fallback)
+    }
+}
+#endif

@@ -1,0 +1,66 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+/// An absolute path with no `.` or `..` in it.
+package struct Location: Sendable, Hashable {
+    enum Kind { case file, folder, other, missing }
+
+    private let parts: [String]
+
+    package static var workingFolder: Location { Location(FileManager.default.currentDirectoryPath, from: nil) }
+
+    package init(_ path: String, from base: Location?) {
+        var parts: [String] = path.utf8.first == UInt8(ascii: "/") ? [] : base?.parts ?? []
+        for part in path.utf8.split(separator: UInt8(ascii: "/")).map(\.lossyText) where part != "." {
+            if part == ".." { _ = parts.popLast() } else { parts.append(part) }
+        }
+        self.parts = parts
+    }
+
+    package var path: String { "/" + parts.joined(separator: "/") }
+    var name: String { parts.last ?? "" }
+    var parent: Location { Location("..", from: self) }
+
+    /// The same place with every symbolic link followed, as far as it exists.
+    var resolved: Location {
+        let existing: Int = (0...parts.count).last { FileManager.default.fileExists(atPath: prefix($0).path) } ?? 0
+        let start: String = URL(fileURLWithPath: prefix(existing).path, isDirectory: false).resolvingSymlinksInPath().path
+        return Location(([start] + parts[existing...]).joined(separator: "/"), from: nil)
+    }
+
+    var kind: Kind {
+        // The system would cut the path at a NUL, and open another file than the one that was checked.
+        guard !path.utf8.contains(0), var type = attributes?[.type] as? FileAttributeType else { return .missing }
+        if type == .typeSymbolicLink {
+            guard FileManager.default.fileExists(atPath: path), let target = resolved.attributes?[.type] as? FileAttributeType
+            else { return .missing }
+            type = target
+        }
+        return type == .typeRegular ? .file : type == .typeDirectory ? .folder : .other
+    }
+
+    var attributes: [FileAttributeKey: Any]? { try? FileManager.default.attributesOfItem(atPath: path) }
+
+    func isInside(_ folder: Location) -> Bool { parts.starts(with: folder.parts) }
+
+    /// How messages show it: from `base` if it lies there, and whole if not.
+    func shown(from base: Location) -> String {
+        guard isInside(base), !base.parts.isEmpty else { return path }
+        return self == base ? "." : parts.dropFirst(base.parts.count).joined(separator: "/")
+    }
+
+    /// The names in a folder, or nil if it cannot be read.
+    var children: [String]? { try? FileManager.default.contentsOfDirectory(atPath: path).sorted() }
+
+    /// The bytes of a file, or nil if it cannot be read.
+    var content: [UInt8]? { (try? Data(contentsOf: URL(fileURLWithPath: path, isDirectory: false))).map(Array.init) }
+
+    private func prefix(_ count: Int) -> Location { Location(parts.prefix(count).joined(separator: "/"), from: nil) }
+}
+#endif

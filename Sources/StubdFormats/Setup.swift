@@ -1,0 +1,75 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+import StubdEngine
+
+/// Everything that the files say: the config, and the rules ready to serve.
+package struct Setup: Sendable {
+    package var config: Config = Config()
+    package private(set) var rules: RuleSet = RuleSet()
+    package private(set) var fileCount: Int = 0
+    package private(set) var warnings: [Diagnostic] = []
+    package private(set) var stamps: FileStamps = FileStamps()
+
+    /// No files and default settings.
+    package init() {}
+
+    /// Loads every file, and throws every fault at once.
+    /// - Parameters:
+    ///   - configPath: The config, or nil to keep the settings of `fallback`.
+    ///   - stubs: Folders or rule files in place of those that the config names.
+    ///   - base: The folder from which the paths start.
+    ///   - allowedFolders: The only folders that may be read, or nil for any.
+    ///   - fallback: The settings to use where there is no config.
+    package init(
+        configPath: String?, stubs: [String]?, base: Location, allowedFolders: [Location]? = nil,
+        fallback: Config = Config()
+    ) throws(StubError) {
+        let loader: FileLoader = FileLoader(base: base, allowedFolders: allowedFolders)
+        var loaded: Config? = fallback
+        if let configPath { loaded = Self.readConfig(Location(configPath, from: base), loader, needsStubs: stubs == nil) }
+        var found: [(id: String, rule: StubRule)] = []
+        if let loaded {
+            config = loaded
+            if let stubs { config.stubs = stubs.map { Location($0, from: base) } }
+            let files: RuleFiles = RuleFiles(under: config.stubs, loader: loader)
+            fileCount = files.count
+            found = files.rules(customFailures: config.failures.map(\.name))
+        }
+        guard loader.diagnostics.allSatisfy(\.isWarning) else {
+            throw StubError(loader.wasForbidden ? .forbidden : .invalidInput, StubError(loader.diagnostics).description)
+        }
+        rules = try RuleSet(rules: found, customFailures: config.failures, missStatus: config.missStatus)
+        warnings = loader.diagnostics
+        stamps = loader.stamps
+    }
+
+    /// Loads `config.json` in a folder, or else its `stubs`.
+    package init(foundIn folder: Location) throws(StubError) {
+        if Location("config.json", from: folder).kind != .missing {
+            try self.init(configPath: "config.json", stubs: nil, base: folder)
+        } else if Location("stubs", from: folder).kind != .missing {
+            try self.init(configPath: nil, stubs: ["stubs"], base: folder)
+        } else {
+            throw StubError(
+                .invalidInput,
+                "there is no config.json and no stubs folder in \(folder.path.printable); "
+                    + "create one, or pass --config FILE or --stubs PATH")
+        }
+    }
+
+    private static func readConfig(_ file: Location, _ loader: FileLoader, needsStubs: Bool) -> Config? {
+        switch loader.kind(of: file) {
+        case .file, .other:
+            guard let reader = loader.reader(for: file) else { return nil }
+            defer { loader.diagnostics += reader.diagnostics }
+            return ConfigDecoder(file: file, reader: reader, loader: loader, needsStubs: needsStubs).config()
+        case .missing:
+            let advice: String = loader.advice(forMissing: file, otherwise: "check the path, or pass --stubs PATH in its place")
+            loader.report("this config file does not exist; \(advice)", at: file)
+        case .folder: loader.report("this is a folder, not a config file; for a folder of rules, use --stubs", at: file)
+        case nil: break
+        }
+        return nil
+    }
+}
+#endif

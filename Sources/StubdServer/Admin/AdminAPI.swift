@@ -1,0 +1,65 @@
+#if os(Linux) || os(macOS)
+import Dispatch
+import StubdCore
+import StubdEngine
+
+/// Serves `/_stubd/` on the main port: first the gate, then the route.
+struct AdminAPI: Sendable {
+    private static let root: String = "/_stubd"
+
+    let server: StubServer
+    let ports: DaemonPorts
+
+    static func owns(_ request: HTTPRequest) -> Bool {
+        guard request.target.utf8.starts(with: root.utf8) else { return false }
+        return request.target.utf8.dropFirst(root.utf8.count).first.map("/?".utf8.contains) ?? true
+    }
+
+    /// Works off the thread that serves traffic, since a call may read files or write out a whole journal.
+    func answer(_ request: HTTPRequest, authority: String?, then deliver: @escaping @Sendable (Reply) -> Void) {
+        // A queue of its own gets a thread even when the shared pool is full.
+        DispatchQueue(label: "stubd.admin").async {
+            var reply: Reply = AdminGate(token: ports.token).refusal(of: request, authority: authority) ?? route(request)
+            reply.headers["Cache-Control"] = "no-store"
+            deliver(reply)
+        }
+    }
+
+    private func route(_ request: HTTPRequest) -> Reply {
+        let segments: [String] = request.path.bytes.split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false)
+            .dropFirst(2).map { PercentEncoding.decode($0).lossyText }
+        let found: [(route: AdminRoute, values: [String: String])] = AdminRoute.all.compactMap { route in
+            route.values(in: segments).map { (route, $0) }
+        }
+        guard !found.isEmpty else {
+            let paths: [String] = AdminRoute.all.map(\.path)
+            let advice: String = Spelling.advice(
+                for: segments.joined(separator: "/"), in: paths,
+                otherwise: "use health, sandboxes, rules, failure, journal or reset")
+            return .error(404, "there is no admin route \(request.path.quoted); \(advice)")
+        }
+        let method: String = request.method == "HEAD" ? "GET" : request.method
+        guard let (route, values) = found.first(where: { $0.route.method == method }) else {
+            let methods: [String] = found.map(\.route.method)
+            var reply: Reply = .error(405, "\(request.path.quoted) does not take \(request.method.excerpt()); use \(methods.listed("or"))")
+            reply.headers["Allow"] = methods.joined(separator: ", ")
+            return reply
+        }
+        do {
+            return try route.handle(AdminRoute.Call(api: self, request: request, values: values))
+        } catch let error as StubError {
+            return .error(error.kind.status, error.description)
+        } catch {
+            return .error(500, "\(error)")
+        }
+    }
+}
+
+extension Reply {
+    static func json(_ json: JSON, status: Int = 200) -> Reply {
+        Reply(.data(json.bytes + [0x0A], status: status, headers: ["Content-Type": MediaType.json, "X-Content-Type-Options": "nosniff"]))
+    }
+
+    static func error(_ status: Int, _ message: String) -> Reply { json(.object(["error": .string(message)]), status: status) }
+}
+#endif

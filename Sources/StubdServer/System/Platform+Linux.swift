@@ -1,0 +1,49 @@
+#if os(Linux)
+private import CMicroHTTPD
+import Glibc
+
+/// The socket calls that differ between Linux and Darwin.
+enum Platform {
+    static let sendFlags: Int32 = Int32(MSG_NOSIGNAL)
+    /// Whether a port that is bound and not listening refuses connections, so that it can be kept while it refuses.
+    static let boundPortRefuses: Bool = true
+
+    static func openSocket(family: Int32) -> Int32 {
+        socket(family, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue), 0)
+    }
+
+    static func acceptClient(of listener: Int32) -> Int32 { stubd_accept(listener) }
+
+    /// Resets a connection now. Closing does so only once a child process that is just starting drops its copy.
+    static func dissolve(_ descriptor: Int32) {
+        var nowhere: sockaddr = sockaddr()
+        nowhere.sa_family = sa_family_t(AF_UNSPEC)
+        _ = connect(descriptor, &nowhere, socklen_t(MemoryLayout<sockaddr>.size))
+    }
+}
+
+/// Waits for sockets with epoll.
+struct Poller: Sendable {
+    private let descriptor: Int32
+
+    init() throws(SystemError) {
+        descriptor = stubd_poller_open()
+        guard descriptor >= 0 else { throw SystemError() }
+    }
+
+    func add(_ socket: Int32, onlyHangUp: Bool, token: UInt64) {
+        stubd_poller_add(descriptor, socket, onlyHangUp ? 1 : 0, token)
+    }
+
+    func remove(_ socket: Int32) { stubd_poller_remove(descriptor, socket) }
+
+    /// The tokens of the sockets that are ready. A negative time waits for ever.
+    func wait(milliseconds: Int32) -> [UInt64] {
+        Array(unsafeUninitializedCapacity: 64) { tokens, count in
+            count = max(0, Int(stubd_poller_wait(descriptor, tokens.baseAddress, milliseconds)))
+        }
+    }
+
+    func release() { close(descriptor) }
+}
+#endif

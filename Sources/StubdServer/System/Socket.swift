@@ -1,0 +1,88 @@
+#if os(Linux) || os(macOS)
+private import CMicroHTTPD
+
+#if canImport(Glibc)
+import Glibc
+#else
+import Darwin
+#endif
+
+/// A TCP socket. Whoever opens it closes it, or hands it to libmicrohttpd.
+struct Socket: Sendable, Hashable {
+    let descriptor: Int32
+
+    /// A socket that is neither bound nor connected.
+    static func open(family: Int32 = AF_INET) throws(SystemError) -> Socket {
+        let descriptor: Int32 = Platform.openSocket(family: family)
+        guard descriptor >= 0 else { throw SystemError() }
+        return Socket(descriptor: descriptor)
+    }
+
+    /// A socket that holds a port, and does not listen yet.
+    static func bound(to address: IPAddress, port: Int) throws(SystemError) -> Socket {
+        let socket: Socket = try open(family: address.family)
+        // Reuse lets a named port open again while its old connections linger. It is set after the system
+        // has picked a port, since Linux picks from only half of its range for a socket that has it.
+        if port != 0 { socket.setOption(SOL_SOCKET, SO_REUSEADDR, Int32(1)) }
+        guard address.withSocketAddress(port: port, { bind(socket.descriptor, $0, $1) }) == 0 else {
+            let error: SystemError = SystemError()
+            socket.release()
+            throw error
+        }
+        socket.setOption(SOL_SOCKET, SO_REUSEADDR, Int32(1))
+        return socket
+    }
+
+    var port: Int {
+        // The port has the same place in an IPv4 address and in the larger IPv6 one.
+        var address: sockaddr_in6 = sockaddr_in6()
+        var size: socklen_t = socklen_t(MemoryLayout<sockaddr_in6>.size)
+        _ = withUnsafeMutablePointer(to: &address) { pointer in
+            pointer.withMemoryRebound(to: sockaddr.self, capacity: 1) { getsockname(descriptor, $0, &size) }
+        }
+        return Int(UInt16(bigEndian: address.sin6_port))
+    }
+
+    /// The bytes that were written and that the peer has not acknowledged.
+    var unsentBytes: Int { Int(stubd_unsent_bytes(descriptor)) }
+
+    func startListening() throws(SystemError) {
+        guard listen(descriptor, 4096) == 0 else { throw SystemError() }
+    }
+
+    func acceptClient() -> Result<Socket, SystemError> {
+        let client: Socket = Socket(descriptor: Platform.acceptClient(of: descriptor))
+        guard client.descriptor >= 0 else { return .failure(SystemError()) }
+        client.setOption(Int32(IPPROTO_TCP), TCP_NODELAY, Int32(1))
+        return .success(client)
+    }
+
+    /// One write that does not wait, so it is only for a few kilobytes.
+    func sendAtOnce(_ bytes: [UInt8]) {
+        if !bytes.isEmpty { _ = send(descriptor, bytes, bytes.count, Platform.sendFlags) }
+    }
+
+    /// Ends the connection and leaves the descriptor to its owner.
+    func shutDown() { shutdown(descriptor, Int32(SHUT_RDWR)) }
+
+    /// Stops a listener at once, even if a child process that is just starting has a copy of its descriptor.
+    func stopListening() {
+        shutDown()
+        release()
+    }
+
+    /// Sends a reset and no FIN. libmicrohttpd sends a FIN before it closes, which would hide the reset.
+    /// Putting a spare socket in its place lets ours close first. The connection must be suspended.
+    func reset(leaving spare: Socket) {
+        setOption(SOL_SOCKET, SO_LINGER, linger(l_onoff: 1, l_linger: 0))
+        Platform.dissolve(descriptor)
+        while dup2(spare.descriptor, descriptor) < 0, errno == EINTR || errno == EBUSY {}
+    }
+
+    func release() { close(descriptor) }
+
+    private func setOption<Value>(_ level: Int32, _ name: Int32, _ value: Value) {
+        _ = withUnsafeBytes(of: value) { setsockopt(descriptor, level, name, $0.baseAddress, socklen_t($0.count)) }
+    }
+}
+#endif

@@ -1,0 +1,29 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+import StubdEngine
+import StubdFormats
+
+/// Prints a line for each failure: its name, its table and what a client sees.
+func listFailures(_ arguments: Arguments) throws(StubError) {
+    var own: [CustomFailure] = []
+    do throws(StubError) {
+        own = try Setup(configPath: arguments.config ?? "config.json", stubs: [], base: .workingFolder).rules.customFailures
+    } catch {
+        // A config.json that nobody named may be missing, or belong to another tool.
+        if arguments.config != nil { throw error }
+    }
+    let rows: [(name: String, table: String, summary: String)] =
+        StubFailure.builtIn.map { failure in
+            let table: String =
+                [StubFailure].standard.contains(failure) ? "standard" : [StubFailure].full.contains(failure) ? "full" : "by name"
+            return (failure.name, table, failure.summary)
+        } + own.map { ($0.name, "config", $0.summary) }
+    let width: Int = rows.map(\.name.count).max() ?? 0
+    let lines: [String] = rows.map { "\(padded($0.name, to: width))  \(padded($0.table, to: 8))  \($0.summary)\n" }
+    Process.write(lines.joined(), to: .output)
+}
+
+private func padded(_ text: String, to width: Int) -> String {
+    text + String(repeating: " ", count: max(0, width - text.count))
+}
+#endif

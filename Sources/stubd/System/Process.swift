@@ -1,0 +1,76 @@
+#if os(Linux) || os(macOS)
+#if canImport(Glibc)
+import Glibc
+#else
+import Darwin
+#endif
+
+/// The standard streams, signals and limits of this process.
+enum Process {
+    enum Stream: Int32 {
+        case output = 1
+        case error = 2
+    }
+
+    /// Writes with no buffer. A stream that is closed loses the text.
+    static func write(_ text: String, to stream: Stream) {
+        var rest: ArraySlice<UInt8> = Array(text.utf8)[...]
+        while !rest.isEmpty {
+            let written: Int = rest.withUnsafeBytes { systemWrite(stream.rawValue, $0.baseAddress, $0.count) }
+            if written > 0 {
+                rest = rest.dropFirst(written)
+            } else if errno == EAGAIN {
+                var descriptor: pollfd = pollfd(fd: stream.rawValue, events: Int16(POLLOUT), revents: 0)
+                poll(&descriptor, 1, -1)
+            } else if errno != EINTR {
+                return
+            }
+        }
+    }
+
+    /// Call this before any thread starts, so that each inherits the mask and `waitForStopSignal` alone gets them.
+    static func holdStopSignals() {
+        signal(SIGPIPE, SIG_IGN)
+        var signals: sigset_t = stopSignals
+        pthread_sigmask(SIG_BLOCK, &signals, nil)
+        // A shell starts a background job with SIGINT ignored.
+        for number in [SIGINT, SIGTERM] { signal(number, SIG_DFL) }
+    }
+
+    static func waitForStopSignal() {
+        var signals: sigset_t = stopSignals
+        var received: Int32 = 0
+        while sigwait(&signals, &received) == EINTR {}
+    }
+
+    /// Each held connection takes a descriptor, and the usual soft limits are 256 and 1,024.
+    static func raiseDescriptorLimit() {
+        #if os(Linux)
+        let resource: Int32 = Int32(RLIMIT_NOFILE.rawValue)
+        let ceiling: rlim_t = 1 << 20
+        #else
+        let resource: Int32 = RLIMIT_NOFILE
+        let ceiling: rlim_t = rlim_t(OPEN_MAX)
+        #endif
+        var limit: rlimit = rlimit()
+        guard getrlimit(resource, &limit) == 0 else { return }
+        limit.rlim_cur = max(limit.rlim_cur, min(limit.rlim_max, ceiling))
+        setrlimit(resource, &limit)
+    }
+
+    static func end(with code: Int32) -> Never { exit(code) }
+
+    private static var stopSignals: sigset_t {
+        var signals: sigset_t = sigset_t()
+        sigemptyset(&signals)
+        sigaddset(&signals, SIGINT)
+        sigaddset(&signals, SIGTERM)
+        return signals
+    }
+}
+
+/// Inside `Process`, the name `write` means its own method.
+private func systemWrite(_ descriptor: Int32, _ bytes: UnsafeRawPointer?, _ count: Int) -> Int {
+    write(descriptor, bytes, count)
+}
+#endif

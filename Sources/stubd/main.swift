@@ -1,0 +1,20 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+do {
+    let arguments: Arguments = try Arguments(Array(CommandLine.arguments.dropFirst()))
+    switch arguments.command {
+    case _ where arguments.wantsHelp: Process.write(arguments.command.help + "\n", to: .output)
+    case _ where arguments.wantsVersion: Process.write("stubd \(stubdVersion)\n", to: .output)
+    case .serve: try serve(arguments)
+    case .check: try check(arguments)
+    case .failures: try listFailures(arguments)
+    }
+} catch let error as UsageError {
+    Process.write("stubd: \(error.message)\nSee `stubd --help`.\n", to: .error)
+    Process.end(with: 2)
+} catch {
+    Process.write("\(error)\n", to: .error)
+    Process.end(with: 1)
+}
+#endif
