@@ -1,11 +1,16 @@
 // swift-tools-version: 6.1
 import PackageDescription
 
+/// On other platforms, such as iOS, tests talk to a daemon on the host.
+let serverPlatforms: [Platform] = [.linux, .macOS]
+
 let package: Package = Package(
     name: "stubd",
     platforms: [.macOS(.v13), .iOS(.v16)],
     products: [
-        .executable(name: "stubd", targets: ["stubd"])
+        .executable(name: "stubd", targets: ["stubd"]),
+        .library(name: "StubdClient", targets: ["StubdClient"]),
+        .library(name: "StubdTesting", targets: ["StubdTesting"]),
     ],
     targets: [
         .systemLibrary(
@@ -13,10 +18,26 @@ let package: Package = Package(
             providers: [.apt(["libmicrohttpd-dev"]), .brew(["libmicrohttpd"])]),
         .systemLibrary(
             name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
+
         .target(name: "StubdCore"),
-        .target(name: "StubdEngine", dependencies: ["StubdCore", "CPCRE2"]),
+        .target(
+            name: "StubdEngine",
+            dependencies: ["StubdCore", .target(name: "CPCRE2", condition: .when(platforms: serverPlatforms))]),
         .target(name: "StubdFormats", dependencies: ["StubdCore", "StubdEngine"]),
-        .target(name: "StubdServer", dependencies: ["StubdCore", "StubdEngine", "StubdFormats", "CMicroHTTPD"]),
+        .target(
+            name: "StubdServer",
+            dependencies: [
+                "StubdCore", "StubdEngine", "StubdFormats",
+                .target(name: "CMicroHTTPD", condition: .when(platforms: serverPlatforms)),
+            ]),
+        .target(name: "StubdClient", dependencies: ["StubdCore"]),
+        .target(name: "StubdSweep", dependencies: ["StubdCore"]),
+        .target(
+            name: "StubdTesting",
+            dependencies: [
+                "StubdClient", "StubdSweep", .target(name: "StubdServer", condition: .when(platforms: serverPlatforms)),
+            ],
+            swiftSettings: [.define("STUBD_EMBEDS_SERVER", .when(platforms: serverPlatforms))]),
         .executableTarget(name: "stubd", dependencies: ["StubdCore", "StubdEngine", "StubdFormats", "StubdServer"]),
     ]
 )

@@ -1,0 +1,51 @@
+import Foundation
+
+#if canImport(FoundationNetworking)
+import FoundationNetworking
+#endif
+
+/// One purchase.
+public struct Receipt: Decodable, Equatable, Sendable {
+    public let id: Int
+    public let merchant: String
+}
+
+/// An ordinary service. It knows nothing of stubd: it only takes its base URL and its session from outside.
+public struct ReceiptsService: Sendable {
+    private let baseURL: URL
+    private let session: URLSession
+
+    public init(baseURL: URL, session: URLSession = .shared) {
+        self.baseURL = baseURL
+        self.session = session
+    }
+
+    /// The ids of the user's receipts.
+    public func receipts() async throws(HTTPError) -> [Int] { try decode(await send("GET", "receipts")) }
+
+    public func receipt(id: Int) async throws(HTTPError) -> Receipt { try decode(await send("GET", "receipts/\(id)")) }
+
+    public func delete(id: Int) async throws(HTTPError) { _ = try await send("DELETE", "receipts/\(id)") }
+
+    private func send(_ method: String, _ path: String) async throws(HTTPError) -> Data {
+        var request: URLRequest = URLRequest(url: baseURL.appendingPathComponent(path))
+        request.httpMethod = method
+        let answer: (body: Data, response: URLResponse)
+        do {
+            answer = try await session.data(for: request)
+        } catch {
+            throw HTTPError(transportError: error)
+        }
+        let status: Int = (answer.response as? HTTPURLResponse)?.statusCode ?? 0
+        guard (200..<300).contains(status) else { throw HTTPError(status: status) }
+        return answer.body
+    }
+
+    private func decode<Value: Decodable>(_ body: Data) throws(HTTPError) -> Value {
+        do {
+            return try JSONDecoder().decode(Value.self, from: body)
+        } catch {
+            throw .invalidResponse
+        }
+    }
+}

@@ -1,0 +1,16 @@
+import ReceiptsKit
+import StubdTesting
+import XCTest
+
+/// An `XCTestCase` can conform itself. A 204 has no content, so the rows that spoil content do not apply.
+final class DeleteReceiptTests: XCTestCase, ServiceTestable {
+    let failures: FailureTable<HTTPError> = [.forbidden: .invalidCredentials, .connectionDrop: .noConnection]
+
+    func call(_ stub: Stub) async throws {
+        try await ReceiptsService(baseURL: stub.url, session: stub.session).delete(id: 1)
+    }
+
+    func testDeleteFails() async { await checkFailures() }
+
+    func testReceiptsFail() async { await Receipts().checkFailures() }
+}

@@ -1,0 +1,15 @@
+import StubdCore
+
+extension StubJournal {
+    /// The first miss with its nearest rules, and the rule that would answer it.
+    package var firstMissReport: String {
+        guard let entry = entries.first(where: { $0.miss != nil }) else { return "a request matched no rule" }
+        let method: String = entry.method.lowercased()
+        let rule: String =
+            ["get", "post", "put", "patch", "delete", "head"].contains(method)
+            ? ".\(method)(\(entry.path.quoted), " : ".when(\("\(entry.method) \(entry.path)".quoted), "
+        let others: String = misses > 1 ? " (the first of \(misses) misses)" : ""
+        return (["\(entry.method.excerpt()) \(entry.target.excerpt()) matched no rule\(others)"] + (entry.miss?.lines ?? [])
+            + ["If the request is right, add this rule: \(rule).json(\"{}\"))"]).joined(separator: "\n  ")
+    }
+}

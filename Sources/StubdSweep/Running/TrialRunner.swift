@@ -1,0 +1,54 @@
+import StubdCore
+
+/// What a service needs for one call.
+package struct CallSetting: Sendable {
+    package let row: String
+    package let sandbox: SandboxAddress
+    /// The timeout for its session, in whole seconds, since URLSession on Linux cuts off the rest.
+    package let timeout: Int
+}
+
+/// Gives one call a sandbox and its turn, and takes the sandbox down after it.
+package struct TrialRunner: Sendable {
+    /// Long enough that a busy machine does not turn a 500 into a timeout.
+    static let patientTimeout: Int = 60
+
+    let plan: TablePlan
+    private let control: any SandboxControl
+    private let scheduler: RowScheduler
+    private let call: @Sendable (CallSetting) async throws -> CallOutcome
+
+    /// - Parameter call: Calls the service, and returns by the plan's deadline whatever the service does.
+    package init(
+        plan: TablePlan, control: any SandboxControl, scheduler: RowScheduler,
+        call: @escaping @Sendable (CallSetting) async throws -> CallOutcome
+    ) {
+        self.plan = plan
+        self.control = control
+        self.scheduler = scheduler
+        self.call = call
+    }
+
+    /// Returns the trial, and for each of `searches` the requests that match it.
+    func run(_ row: String, forcing forced: ForcedFailure?, timeout: Int = patientTimeout, searches: [StubMatcher] = [])
+        async throws -> (trial: Trial, found: [[StubJournalEntry]])
+    {
+        try await scheduler.run(in: plan.isSerial ? .alone : forced?.failure.stalls == true ? .waiting : .quick) {
+            try Task.checkCancellation()
+            let sandbox: SandboxAddress = try await control.makeSandbox(plan.files)
+            do {
+                if !plan.rules.isEmpty { _ = try await control.add(plan.rules, to: sandbox.id) }
+                if let forced { try await control.force(forced, on: sandbox.id) }
+                let outcome: CallOutcome = try await call(CallSetting(row: row, sandbox: sandbox, timeout: timeout))
+                let journal: StubJournal = try await control.journal(of: sandbox.id, matching: nil)
+                var found: [[StubJournalEntry]] = []
+                for search in searches { found.append(try await control.journal(of: sandbox.id, matching: search).entries) }
+                try await control.deleteSandbox(sandbox.id)
+                return (Trial(outcome: outcome, journal: journal), found)
+            } catch {
+                try? await control.deleteSandbox(sandbox.id)
+                throw error
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+extension ServiceTestable {
+    /// Runs `success` and then every row, one at a time, and fails the test at this line for each that fails.
+    public func checkFailures(
+        isolation: isolated (any Actor)? = #isolation, fileID: String = #fileID, filePath: StaticString = #filePath,
+        line: UInt = #line, column: UInt = #column
+    ) async {
+        await ServiceHarness(self, overlaps: false).check(at: CallSite(fileID, filePath, line, column))
+    }
+
+    /// Runs what `checkFailures()` runs, and returns the results in place of failing the test.
+    public func failureReport(
+        isolation: isolated (any Actor)? = #isolation, filePath: StaticString = #filePath, line: UInt = #line
+    ) async -> StubFailureReport {
+        await ServiceHarness(self, overlaps: false).report(at: CallSite("", filePath, line, 1))
+    }
+}
+
+extension ServiceTestable where Self: Sendable {
+    /// One row of this service's table.
+    public typealias Row = StubFailureRow
+
+    /// `success` and the rows of the table, for a test case each. Listing them starts nothing.
+    public var rows: [Row] {
+        let harness: ServiceHarness = ServiceHarness(self, overlaps: true)
+        return harness.rowNames.map { StubFailureRow(name: $0, harness: harness) }
+    }
+
+    /// Runs `success` and then every row, side by side, and fails the test at this line for each that fails.
+    public func checkFailures(
+        isolation: isolated (any Actor)? = #isolation, fileID: String = #fileID, filePath: StaticString = #filePath,
+        line: UInt = #line, column: UInt = #column
+    ) async {
+        await ServiceHarness(self, overlaps: true).check(at: CallSite(fileID, filePath, line, column))
+    }
+
+    /// Runs what `checkFailures()` runs, and returns the results in place of failing the test.
+    public func failureReport(
+        isolation: isolated (any Actor)? = #isolation, filePath: StaticString = #filePath, line: UInt = #line
+    ) async -> StubFailureReport {
+        await ServiceHarness(self, overlaps: true).report(at: CallSite("", filePath, line, 1))
+    }
+}

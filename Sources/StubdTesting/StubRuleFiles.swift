@@ -1,0 +1,56 @@
+import Foundation
+
+/// The rule files that a test's sandboxes serve.
+///
+/// Paths start from the package: the nearest folder above the test's file with a `Package.swift` or an `.xcodeproj`.
+public struct StubRuleFiles: Sendable {
+    private enum Source {
+        case package
+        case stubs([String])
+        case config(String)
+    }
+
+    private let source: Source
+
+    /// The package's `config.json` if that has a `stubs` key, else its `stubs` folder, else nothing.
+    public static let package: StubRuleFiles = StubRuleFiles(source: .package)
+    /// No files.
+    public static let none: StubRuleFiles = StubRuleFiles(source: .stubs([]))
+
+    /// These folders or rule files.
+    public static func stubs(_ paths: String...) -> StubRuleFiles { StubRuleFiles(source: .stubs(paths)) }
+
+    /// The stubs and failures of this config.
+    public static func config(_ path: String) -> StubRuleFiles { StubRuleFiles(source: .config(path)) }
+
+    func options(forTestAt file: String) -> SandboxOptions {
+        let root: String? = Self.packageRoot(above: file)
+        func absolute(_ path: String) -> String {
+            path.hasPrefix("/") ? path : "\(root ?? FileManager.default.currentDirectoryPath)/\(path)"
+        }
+        switch source {
+        case .stubs(let paths): return SandboxOptions(stubs: paths.map(absolute))
+        case .config(let path): return SandboxOptions(config: absolute(path))
+        case .package:
+            guard root != nil else { return SandboxOptions(stubs: []) }
+            if Self.namesStubs(absolute("config.json")) { return SandboxOptions(config: absolute("config.json")) }
+            return SandboxOptions(stubs: Self.names(in: absolute("stubs")) == nil ? [] : [absolute("stubs")])
+        }
+    }
+
+    private static func packageRoot(above file: String) -> String? {
+        let parts: [String] = URL(fileURLWithPath: file).standardized.pathComponents
+        return (1..<max(1, parts.count)).reversed().lazy.map { "/" + parts[1..<$0].joined(separator: "/") }.first { folder in
+            names(in: folder)?.contains { $0 == "Package.swift" || $0.hasSuffix(".xcodeproj") } == true
+        }
+    }
+
+    private static func names(in folder: String) -> [String]? { try? FileManager.default.contentsOfDirectory(atPath: folder) }
+
+    /// An app may have a `config.json` of its own. A broken one that mentions `stubs` is taken, so that its faults show.
+    private static func namesStubs(_ config: String) -> Bool {
+        guard let content = FileManager.default.contents(atPath: config).map(Array.init) else { return false }
+        guard let json = try? JSON.parse(content) else { return content.lossyText.contains("\"stubs\"") }
+        return json["stubs"] != nil
+    }
+}
