@@ -39,5 +39,13 @@ let package: Package = Package(
             ],
             swiftSettings: [.define("STUBD_EMBEDS_SERVER", .when(platforms: serverPlatforms))]),
         .executableTarget(name: "stubd", dependencies: ["StubdCore", "StubdEngine", "StubdFormats", "StubdServer"]),
+
+        .target(name: "TestSupport", dependencies: ["StubdCore"], path: "Tests/TestSupport"),
+        .testTarget(name: "StubdCoreTests", dependencies: ["StubdCore"]),
+        .testTarget(name: "StubdEngineTests", dependencies: ["StubdEngine", "TestSupport"]),
+        .testTarget(name: "StubdFormatsTests", dependencies: ["StubdFormats", "TestSupport"]),
+        .testTarget(name: "StubdServerTests", dependencies: ["StubdServer", "StubdClient", "TestSupport"]),
+        .testTarget(name: "StubdTestingTests", dependencies: ["StubdTesting", "TestSupport"]),
+        .testTarget(name: "CommandTests", dependencies: ["stubd", "TestSupport"]),
     ]
 )

@@ -27,7 +27,9 @@ package struct Responder: Sendable {
     package mutating func answer(_ request: HTTPRequest, connection: Int) -> (reply: Reply, entry: StubJournalEntry) {
         let view: RequestView = view(of: request)
         let selection: Selection = Selection(for: view, among: [added, files.index])
-        let planned: Reply? = selection.rule.map { $0.replies[min(hits[ObjectIdentifier($0)] ?? 0, $0.replies.count - 1)] }
+        let planned: Reply? = selection.rule.map {
+            $0.replies[min(hits[ObjectIdentifier($0)] ?? 0, $0.replies.count - 1)]
+        }
         var entry: StubJournalEntry = StubJournalEntry(request: request, connection: connection)
         entry.rule = selection.rule?.id
         entry.ruleAnswer = planned.map {
@@ -39,7 +41,9 @@ package struct Responder: Sendable {
             (reply, entry.failure, entry.isForced) = (failed, forcing?.forced.failure, true)
         } else if let rule = selection.rule, let planned {
             hits[ObjectIdentifier(rule), default: 0] += 1
-            let failed: Reply? = planned.failure.flatMap { planned.failing(with: $0, custom: files.customFailures, for: request) }
+            let failed: Reply? = planned.failure.flatMap {
+                planned.failing(with: $0, custom: files.customFailures, for: request)
+            }
             (reply, entry.failure) = (failed ?? planned, failed == nil ? nil : planned.failure)
         } else {
             let miss: StubMiss =
@@ -65,7 +69,7 @@ package struct Responder: Sendable {
         }
         batches += 1
         addedRules += rules.count
-        compiled.forEach { added.insert($0) }
+        for rule in compiled { added.insert(rule) }
         return compiled.map(\.id)
     }
 
@@ -76,7 +80,7 @@ package struct Responder: Sendable {
             guard files.index.rules.contains(where: { $0.id == id }) else { throw Self.noSuchRule(id) }
             throw StubError(.invalidInput, "\(id.quoted) comes from a file; edit the file, or add a rule over it")
         }
-        removed.forEach { hits[ObjectIdentifier($0)] = nil }
+        for rule in removed { hits[ObjectIdentifier(rule)] = nil }
         added = RuleIndex(id == nil ? [] : added.rules.filter { $0.id != id })
     }
 
@@ -88,7 +92,10 @@ package struct Responder: Sendable {
     }
 
     package mutating func force(_ forced: ForcedFailure?) throws(StubError) {
-        guard let forced else { return forcing = nil }
+        guard let forced else {
+            forcing = nil
+            return
+        }
         if let problem = forced.failure.unknownName(custom: files.customFailures.map(\.name)) {
             throw StubError(.invalidInput, problem)
         }
@@ -112,7 +119,8 @@ package struct Responder: Sendable {
     }
 
     private func view(of request: HTTPRequest) -> RequestView {
-        let isNamed: Bool = request.host != "localhost" && (added.names(host: request.host) || files.index.names(host: request.host))
+        let isNamed: Bool =
+            request.host != "localhost" && (added.names(host: request.host) || files.index.names(host: request.host))
         return RequestView(request, borrowsHosts: request.isAddressedLocally && !isNamed)
     }
 
@@ -126,7 +134,8 @@ package struct Responder: Sendable {
         let method: [UInt8] = view.method
         defer { view.method = method }
         guard current.pattern.map({ matches($0, view) }) ?? true,
-            let reply = baseOfForcedFailure(planned).failing(with: current.forced.failure, custom: files.customFailures, for: view.request)
+            let reply = baseOfForcedFailure(planned).failing(
+                with: current.forced.failure, custom: files.customFailures, for: view.request)
         else { return nil }
         forcing?.seen += 1
         let turn: Int = current.seen - current.forced.skip
@@ -150,7 +159,9 @@ package struct Responder: Sendable {
             "error": .string(miss.reason), "method": .string(request.method), "host": .string(request.host),
             "target": .string(request.target), "nearest": miss.nearestJSON,
         ])
-        return Reply(.json(body.text, status: files.missStatus, headers: ["Stubd-Miss": "1", "X-Content-Type-Options": "nosniff"]))
+        return Reply(
+            .json(
+                body.text, status: files.missStatus, headers: ["Stubd-Miss": "1", "X-Content-Type-Options": "nosniff"]))
     }
 
     private static func noSuchRule(_ id: String) -> StubError {

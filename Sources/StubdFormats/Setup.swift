@@ -26,7 +26,9 @@ package struct Setup: Sendable {
     ) throws(StubError) {
         let loader: FileLoader = FileLoader(base: base, allowedFolders: allowedFolders)
         var loaded: Config? = fallback
-        if let configPath { loaded = Self.readConfig(Location(configPath, from: base), loader, needsStubs: stubs == nil) }
+        if let configPath {
+            loaded = Self.readConfig(Location(configPath, from: base), loader, needsStubs: stubs == nil)
+        }
         var found: [(id: String, rule: StubRule)] = []
         if let loaded {
             config = loaded
@@ -64,7 +66,8 @@ package struct Setup: Sendable {
             defer { loader.diagnostics += reader.diagnostics }
             return ConfigDecoder(file: file, reader: reader, loader: loader, needsStubs: needsStubs).config()
         case .missing:
-            let advice: String = loader.advice(forMissing: file, otherwise: "check the path, or pass --stubs PATH in its place")
+            let advice: String = loader.advice(
+                forMissing: file, otherwise: "check the path, or pass --stubs PATH in its place")
             loader.report("this config file does not exist; \(advice)", at: file)
         case .folder: loader.report("this is a folder, not a config file; for a folder of rules, use --stubs", at: file)
         case nil: break

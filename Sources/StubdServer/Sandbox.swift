@@ -41,7 +41,8 @@ final class Sandbox: Sendable {
     func answer(_ request: HTTPRequest, on connection: Connection) -> Reply? {
         let decision: (reply: Reply, entry: StubJournalEntry)? = state.withLock { state in
             guard !state.isRefusing else { return nil }
-            let decision: (reply: Reply, entry: StubJournalEntry) = state.responder.answer(request, connection: connection.id)
+            let decision: (reply: Reply, entry: StubJournalEntry) = state.responder.answer(
+                request, connection: connection.id)
             // Under the same lock as the journal, so that a reset which follows the entry finds the connection.
             if decision.reply.isHeld { state.held.insert(connection.id) }
             state.lastUse = .now
@@ -61,7 +62,9 @@ final class Sandbox: Sendable {
     }
 
     func tooLargeReply(_ size: Int) -> Reply {
-        .error(413, "the body has \(size) bytes, and the limit is \(limits.bodyBytes); raise limits.bodyBytes in the config")
+        .error(
+            413,
+            "the body has \(size) bytes, and the limit is \(limits.bodyBytes); raise limits.bodyBytes in the config")
     }
 
     func opened(_ connection: Connection) { state.withLock { $0.open[connection.id] = connection } }

@@ -46,17 +46,23 @@ extension StubServer: SandboxControl {
     func searchJournal(for body: [UInt8], of id: String?) throws(StubError) -> StubJournal {
         let sandbox: Sandbox = try sandbox(id)
         let request: StubMatcher = try decode(body, for: sandbox) { decoder, json in
-            decoder.reader.fields(json, "the body", keys: ["request"])?["request"].flatMap { decoder.matcher($0) } ?? .any
+            decoder.reader.fields(json, "the body", keys: ["request"])?["request"].flatMap { decoder.matcher($0) }
+                ?? .any
         }
         // The search runs on a copy, so that traffic does not wait for it.
         return try sandbox.withResponder { $0 }.journal(matching: request)
     }
 
-    func decode<Value>(_ body: [UInt8], for sandbox: Sandbox, _ read: (RuleDecoder, JSON) -> Value?) throws(StubError) -> Value {
+    func decode<Value>(_ body: [UInt8], for sandbox: Sandbox, _ read: (RuleDecoder, JSON) -> Value?) throws(StubError)
+        -> Value
+    {
         let reader: JSONReader = JSONReader(body, source: "body")
-        let decoder: RuleDecoder = RuleDecoder(reader: reader, customFailures: sandbox.customFailures, regexFault: Pattern.fault) {
+        let decoder: RuleDecoder = RuleDecoder(
+            reader: reader, customFailures: sandbox.customFailures, regexFault: Pattern.fault
+        ) {
             (_) throws(StubError) in
-            throw StubError(.invalidInput, "\"file\" only works in rule files; send the bytes as \"json\", \"body\" or \"base64\"")
+            throw StubError(
+                .invalidInput, "\"file\" only works in rule files; send the bytes as \"json\", \"body\" or \"base64\"")
         }
         guard let value = reader.root().flatMap({ read(decoder, $0) }), !reader.hasErrors else {
             throw StubError(reader.diagnostics)

@@ -10,7 +10,8 @@ package final class StubServer: Sendable {
         let warning: @Sendable (String) -> Void
 
         package init(
-            request: (@Sendable (StubJournalEntry) -> Void)? = nil, warning: @escaping @Sendable (String) -> Void = { _ in }
+            request: (@Sendable (StubJournalEntry) -> Void)? = nil,
+            warning: @escaping @Sendable (String) -> Void = { _ in }
         ) {
             self.request = request
             self.warning = warning
@@ -81,7 +82,8 @@ package final class StubServer: Sendable {
     /// - Parameter host: The name by which the caller reached the server, if it listens on every interface.
     func makeSandbox(_ options: SandboxOptions, reachedAt host: String?) throws(StubError) -> SandboxAddress {
         let sandbox: Sandbox = Sandbox(
-            rules: try files.rules(for: options), limits: config.limits, keepsAlive: options.keepAlive, log: output.request)
+            rules: try files.rules(for: options), limits: config.limits, keepsAlive: options.keepAlive,
+            log: output.request)
         let socket: Socket
         do {
             socket = try PortPool.shared.take(on: addresses[0])
@@ -102,7 +104,8 @@ package final class StubServer: Sendable {
             sandbox.close()
             throw error
         }
-        return SandboxAddress(id: id, url: "http://\((addresses[0].isWildcard ? host : nil) ?? urlHost):\(listener.port)")
+        return SandboxAddress(
+            id: id, url: "http://\((addresses[0].isWildcard ? host : nil) ?? urlHost):\(listener.port)")
     }
 
     package func deleteSandbox(_ id: String) throws(StubError) {

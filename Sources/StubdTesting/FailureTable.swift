@@ -59,7 +59,9 @@ public struct FailureTable<E: Error>: Sendable, ExpressibleByDictionaryLiteral {
     public func accepting(_ failures: StubFailure..., because reason: String) -> FailureTable {
         failures.reduce(self) { table, failure in
             var table: FailureTable = table.listing(failure)
-            if reason.trimmed.isEmpty { table.problems.append("\(failure) is accepted with no reason; say why success is right") }
+            if reason.trimmed.isEmpty {
+                table.problems.append("\(failure) is accepted with no reason; say why success is right")
+            }
             table.reasons[failure] = reason
             return table
         }
@@ -68,7 +70,8 @@ public struct FailureTable<E: Error>: Sendable, ExpressibleByDictionaryLiteral {
     func plan(for failure: StubFailure) -> RowPlan {
         let expectation: Expectation? = expectations[failure]
         let anyError: String = E.self == (any Error).self ? "an error" : "an error of type \(E.self)"
-        return RowPlan(failure, expected: expectation?.description ?? anyError, reasonToAccept: reasons[failure]) { error in
+        return RowPlan(failure, expected: expectation?.description ?? anyError, reasonToAccept: reasons[failure]) {
+            error in
             (error as? E).map { expectation?.holds($0) ?? true } ?? false
         }
     }

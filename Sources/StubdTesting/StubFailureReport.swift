@@ -26,7 +26,8 @@ public struct StubFailureReport: Sendable {
     init(_ rows: [RowResult]) {
         results = rows.map { row in
             let problem: String? = if case .failed(let problem) = row.verdict { problem } else { nil }
-            return Result(row: row.row, request: row.request, problem: problem, isApplicable: row.verdict != .notApplicable)
+            return Result(
+                row: row.row, request: row.request, problem: problem, isApplicable: row.verdict != .notApplicable)
         }
     }
 }

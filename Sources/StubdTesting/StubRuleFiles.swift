@@ -40,12 +40,15 @@ public struct StubRuleFiles: Sendable {
 
     private static func packageRoot(above file: String) -> String? {
         let parts: [String] = URL(fileURLWithPath: file).standardized.pathComponents
-        return (1..<max(1, parts.count)).reversed().lazy.map { "/" + parts[1..<$0].joined(separator: "/") }.first { folder in
+        return (1..<max(1, parts.count)).reversed().lazy.map { "/" + parts[1..<$0].joined(separator: "/") }.first {
+            folder in
             names(in: folder)?.contains { $0 == "Package.swift" || $0.hasSuffix(".xcodeproj") } == true
         }
     }
 
-    private static func names(in folder: String) -> [String]? { try? FileManager.default.contentsOfDirectory(atPath: folder) }
+    private static func names(in folder: String) -> [String]? {
+        try? FileManager.default.contentsOfDirectory(atPath: folder)
+    }
 
     /// An app may have a `config.json` of its own. A broken one that mentions `stubs` is taken, so that its faults show.
     private static func namesStubs(_ config: String) -> Bool {

@@ -14,7 +14,8 @@ struct Arguments {
         case failures
 
         var flags: [String] {
-            ["--config", "--stubs", "--help", "--version"] + (self == .serve ? ["--port", "--bind", "--fail", "--quiet"] : [])
+            ["--config", "--stubs", "--help", "--version"]
+                + (self == .serve ? ["--port", "--bind", "--fail", "--quiet"] : [])
         }
     }
 
@@ -47,7 +48,8 @@ struct Arguments {
                 guard attached == nil else { throw UsageError(message: "\(flag) takes no value") }
                 continue
             }
-            guard let value = attached ?? (rest.first?.hasPrefix("--") == false ? rest.popFirst() : nil), !value.isEmpty else {
+            guard let value = attached ?? (rest.first?.hasPrefix("--") == false ? rest.popFirst() : nil), !value.isEmpty
+            else {
                 throw UsageError(message: "\(flag) needs a value")
             }
             try take(flag, value)
@@ -55,7 +57,9 @@ struct Arguments {
         if let misplaced = seen.first(where: { !command.flags.contains($0) }) {
             throw UsageError(message: "\(misplaced) is for serving, and `stubd \(command.rawValue)` does not take it")
         }
-        (isQuiet, wantsHelp, wantsVersion) = (seen.contains("--quiet"), seen.contains("--help"), seen.contains("--version"))
+        (isQuiet, wantsHelp, wantsVersion) = (
+            seen.contains("--quiet"), seen.contains("--help"), seen.contains("--version")
+        )
     }
 
     private mutating func take(word: String) throws(UsageError) {
@@ -66,7 +70,8 @@ struct Arguments {
         let fileAdvice: String = "name files with --config FILE or --stubs PATH"
         guard command == .serve else { throw UsageError(message: "unexpected \(word.quoted); \(fileAdvice)") }
         let names: [String] = Command.allCases.dropFirst().map(\.rawValue)
-        let advice: String = Spelling.advice(for: word, in: names, otherwise: "use \(names.listed("or")), or \(fileAdvice)")
+        let advice: String = Spelling.advice(
+            for: word, in: names, otherwise: "use \(names.listed("or")), or \(fileAdvice)")
         throw UsageError(message: "unknown command \(word.quoted); \(advice)")
     }
 

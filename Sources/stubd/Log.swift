@@ -32,7 +32,11 @@ final class Log: Sendable {
     func add(_ line: String) {
         pending.withLock { pending in
             if pending.isStarted, pending.text.isEmpty { queue.async(group: writes) { self.writePending() } }
-            if pending.text.utf8.count < Self.largestBacklog { pending.text += line + "\n" } else { pending.dropped += 1 }
+            if pending.text.utf8.count < Self.largestBacklog {
+                pending.text += line + "\n"
+            } else {
+                pending.dropped += 1
+            }
         }
     }
 
@@ -44,7 +48,8 @@ final class Log: Sendable {
             defer { pending = Pending(isStarted: true) }
             return pending
         }
-        let note: String = batch.dropped == 0 ? "" : "(\(counted(batch.dropped, "line")) dropped: the output was not read in time)\n"
+        let note: String =
+            batch.dropped == 0 ? "" : "(\(counted(batch.dropped, "line")) dropped: the output was not read in time)\n"
         Process.write(batch.text + note, to: stream)
     }
 }

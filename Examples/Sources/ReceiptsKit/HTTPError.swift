@@ -28,7 +28,8 @@ public enum HTTPError: Error, Equatable {
     init(transportError error: any Error) {
         switch (error as? URLError)?.code {
         case .timedOut?: self = .timeout
-        case .cannotConnectToHost?, .cannotFindHost?, .networkConnectionLost?, .notConnectedToInternet?: self = .noConnection
+        case .cannotConnectToHost?, .cannotFindHost?, .networkConnectionLost?, .notConnectedToInternet?:
+            self = .noConnection
         default: self = .invalidResponse
         }
     }

@@ -4,7 +4,9 @@ extension AdminConnection: SandboxControl {
     func health() async throws -> StubHealth {
         try await call("GET", ["health"]) { json in
             guard let version = json["version"]?.string, let hosts = json["hosts"]?.members else { return nil }
-            let urls: [(String, URL)] = hosts.compactMap { host in host.value.string.flatMap(URL.init(string:)).map { (host.key, $0) } }
+            let urls: [(String, URL)] = hosts.compactMap { host in
+                host.value.string.flatMap(URL.init(string:)).map { (host.key, $0) }
+            }
             return StubHealth(version: version, hosts: Dictionary(urls) { first, _ in first })
         }
     }
@@ -19,7 +21,9 @@ extension AdminConnection: SandboxControl {
     package func deleteSandbox(_ sandbox: String) async throws { try await send("DELETE", path(sandbox)) }
 
     package func add(_ rules: [StubRule], to sandbox: String?) async throws -> [String] {
-        try await call("POST", path(sandbox, "rules"), body: StubRule.ruleFile(rules)) { $0["ids"]?.items?.compactMap(\.string) }
+        try await call("POST", path(sandbox, "rules"), body: StubRule.ruleFile(rules)) {
+            $0["ids"]?.items?.compactMap(\.string)
+        }
     }
 
     package func rules(in sandbox: String?) async throws -> [StubListedRule] {
@@ -41,10 +45,13 @@ extension AdminConnection: SandboxControl {
     package func journal(of sandbox: String?, matching request: StubMatcher?) async throws -> StubJournal {
         guard let request else { return try await call("GET", path(sandbox, "journal"), read: StubJournal.init(json:)) }
         return try await call(
-            "POST", path(sandbox, "journal", "search"), body: .object(["request": request.encoded()]), read: StubJournal.init(json:))
+            "POST", path(sandbox, "journal", "search"), body: .object(["request": request.encoded()]),
+            read: StubJournal.init(json:))
     }
 
     package func reset(_ sandbox: String?) async throws { try await send("POST", path(sandbox, "reset")) }
 
-    private func path(_ sandbox: String?, _ route: String...) -> [String] { (sandbox.map { ["sandboxes", $0] } ?? []) + route }
+    private func path(_ sandbox: String?, _ route: String...) -> [String] {
+        (sandbox.map { ["sandboxes", $0] } ?? []) + route
+    }
 }

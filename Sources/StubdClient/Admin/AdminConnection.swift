@@ -30,12 +30,19 @@ package struct AdminConnection: Sendable {
     }
 
     /// - Parameter read: Gets the answer's JSON, or null for a 204. It returns nil if that is not what stubd sends.
-    func call<Value>(_ method: String, _ path: [String], body: JSON? = nil, read: (JSON) -> Value?) async throws -> Value {
-        let route: String = path.map { PercentEncoding.encode($0.utf8) { $0.isLetter || $0.isDigit || "-_".utf8.contains($0) } }
-            .joined(separator: "/")
+    func call<Value>(_ method: String, _ path: [String], body: JSON? = nil, read: (JSON) -> Value?) async throws
+        -> Value
+    {
+        let route: String = path.map {
+            PercentEncoding.encode($0.utf8) { $0.isLetter || $0.isDigit || "-_".utf8.contains($0) }
+        }
+        .joined(separator: "/")
         let asked: String = "\(method) \(address)/_stubd/\(route)".printable
-        guard let url = URL(string: "\(address)/_stubd/\(route)"), ["http", "https"].contains(url.scheme), url.host != nil else {
-            throw StubError(.invalidInput, "the daemon's address \(address.quoted) is not a URL; write it as http://127.0.0.1:8080")
+        guard let url = URL(string: "\(address)/_stubd/\(route)"), ["http", "https"].contains(url.scheme),
+            url.host != nil
+        else {
+            throw StubError(
+                .invalidInput, "the daemon's address \(address.quoted) is not a URL; write it as http://127.0.0.1:8080")
         }
         var request: URLRequest = URLRequest(url: url)
         request.httpMethod = method
@@ -50,15 +57,18 @@ package struct AdminConnection: Sendable {
         if (200..<300).contains(status), let value = json.flatMap(read) { return value }
         if status >= 400, let message = json?["error"]?.string {
             if json?["nearest"] != nil {
-                throw StubError(.unexpectedAnswer, "\(asked) reached a sandbox or a host's port; give the daemon's main port")
+                throw StubError(
+                    .unexpectedAnswer, "\(asked) reached a sandbox or a host's port; give the daemon's main port")
             }
-            let kind: StubError.Kind = [401, 403, 404, 503].contains(status) ? StubError.Kind(status: status) : .invalidInput
+            let kind: StubError.Kind =
+                [401, 403, 404, 503].contains(status) ? StubError.Kind(status: status) : .invalidInput
             let advice: String = status == 401 ? ". Pass the token to StubClient, or set STUBD_TOKEN" : ""
             throw StubError(kind, "\(asked) was answered \(status): \(message)\(advice)")
         }
         throw StubError(
             .unexpectedAnswer,
-            "\(asked) was answered \(status) with \(content.lossyText.quoted), which is not what stubd sends; check the address")
+            "\(asked) was answered \(status) with \(content.lossyText.quoted), which is not what stubd sends; check the address"
+        )
     }
 
     /// A call is never cancelled: it is short, and a sandbox whose id was not heard could not be deleted.

@@ -22,7 +22,9 @@ final class EndingRelay: NSObject, URLProtocolClient {
         end { self.client.urlProtocol(loader, didFailWithError: error) }
     }
 
-    func urlProtocol(_ loader: URLProtocol, didReceive response: URLResponse, cacheStoragePolicy policy: URLCache.StoragePolicy) {
+    func urlProtocol(
+        _ loader: URLProtocol, didReceive response: URLResponse, cacheStoragePolicy policy: URLCache.StoragePolicy
+    ) {
         if !hasEnded { client.urlProtocol(loader, didReceive: response, cacheStoragePolicy: policy) }
     }
 

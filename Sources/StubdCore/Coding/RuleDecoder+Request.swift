@@ -9,8 +9,8 @@ extension RuleDecoder {
         if let text = json.string {
             var matcher: StubMatcher = StubMatcher(text)
             matcher.methods = matcher.methods.map { checkedMethod($0, at: json) }
-            matcher.hosts.forEach { checkHost($0, at: json) }
-            matcher.paths.forEach { checkPath($0, at: json) }
+            for host in matcher.hosts { checkHost(host, at: json) }
+            for path in matcher.paths { checkPath(path, at: json) }
             return matcher
         }
         guard json.members != nil, let fields = reader.fields(json, "a request", keys: Self.requestKeys) else {
@@ -134,7 +134,8 @@ extension RuleDecoder {
         } else if text.contains("?") {
             reader.fault(at: json, "the path \(text.quoted) holds a query; move it to \"query\"")
         } else if text.contains("#") {
-            reader.fault(at: json, "the path \(text.quoted) holds \"#\", which clients never send; remove it, or write %23")
+            reader.fault(
+                at: json, "the path \(text.quoted) holds \"#\", which clients never send; remove it, or write %23")
         } else if text.split(separator: "/").contains(where: { !Self.hasPairedBraces($0) }) {
             reader.fault(at: json, "the path \(text.quoted) has a stray brace; write {name}, or %7B and %7D for braces")
         }

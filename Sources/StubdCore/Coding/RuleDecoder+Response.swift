@@ -7,7 +7,8 @@ extension RuleDecoder {
     package func response(_ json: JSON) -> StubResponse? {
         if json.string != nil { return failureOfResponse(json).map(StubResponse.failure) }
         guard json.members != nil, let fields = reader.fields(json, "a response", keys: Self.responseKeys) else {
-            return reader.mismatch(json, "a response", expected: "a failure's name, or an object such as {\"status\": 200}")
+            return reader.mismatch(
+                json, "a response", expected: "a failure's name, or an object such as {\"status\": 200}")
         }
         var response: StubResponse = StubResponse(
             status: reader.int(fields["status"], "\"status\"", in: 200...999) ?? 200,
@@ -23,7 +24,8 @@ extension RuleDecoder {
             if let headers = fields["headers"], let length = response.headers["Content-Length"],
                 length != String(response.body.content.count)
             {
-                reader.warn(at: headers, "the body's true length replaces Content-Length; for a short body use truncated-body")
+                reader.warn(
+                    at: headers, "the body's true length replaces Content-Length; for a short body use truncated-body")
             }
         }
         return response
@@ -49,7 +51,8 @@ extension RuleDecoder {
     private func bandwidth(_ json: JSON) -> StubBandwidth? {
         json.string.flatMap(StubBandwidth.init(text:))
             ?? reader.mismatch(
-                json, "\"bandwidth\"", expected: "a speed such as \"50KB/s\", or \"gprs\", \"edge\", \"3g\" or \"wifi\"")
+                json, "\"bandwidth\"", expected: "a speed such as \"50KB/s\", or \"gprs\", \"edge\", \"3g\" or \"wifi\""
+            )
     }
 
     private func headers(_ json: JSON?) -> StubHeaders {
@@ -59,9 +62,11 @@ extension RuleDecoder {
             for item in reader.list(member.value) {
                 guard let value = reader.scalarText(item, "the header \(member.key.quoted)") else { continue }
                 if value.utf8.contains(where: { ($0 < 0x20 && $0 != 0x09) || $0 == 0x7F }) {
-                    reader.fault(at: item, "a header cannot hold a line break or control character; use a list to repeat it")
+                    reader.fault(
+                        at: item, "a header cannot hold a line break or control character; use a list to repeat it")
                 } else if member.key.equalsIgnoringCase("Transfer-Encoding"), !value.equalsIgnoringCase("chunked") {
-                    reader.fault(at: item, "Transfer-Encoding can only be \"chunked\"; use Content-Encoding for \(value.quoted)")
+                    reader.fault(
+                        at: item, "Transfer-Encoding can only be \"chunked\"; use Content-Encoding for \(value.quoted)")
                 }
                 headers.append(member.key, value)
             }
@@ -83,7 +88,8 @@ extension RuleDecoder {
     private func body(_ key: String, _ json: JSON) -> StubResponse.Body? {
         if key == "json" { return .json(json.text) }
         guard let text = json.string else {
-            return reader.mismatch(json, key.quoted, expected: key == "body" ? "a string (or use \"json\")" : "a string")
+            return reader.mismatch(
+                json, key.quoted, expected: key == "body" ? "a string (or use \"json\")" : "a string")
         }
         switch key {
         case "body": return .text(text)

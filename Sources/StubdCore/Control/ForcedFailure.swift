@@ -41,6 +41,8 @@ extension RuleDecoder {
         let rule: String? = reader.string(fields["rule"], "\"rule\"")
         let skip: Int = reader.int(fields["skip"], "\"skip\"", in: 0 ... .max) ?? 0
         let times: Int? = reader.int(fields["times"], "\"times\"", in: 1 ... .max)
-        return failure(fields["failure"]).map { ForcedFailure($0, request: request, rule: rule, skip: skip, times: times) }
+        return failure(fields["failure"]).map {
+            ForcedFailure($0, request: request, rule: rule, skip: skip, times: times)
+        }
     }
 }

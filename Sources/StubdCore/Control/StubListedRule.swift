@@ -21,7 +21,9 @@ public struct StubListedRule: Sendable {
     package init?(json: JSON) {
         let decoder: RuleDecoder = RuleDecoder(
             reader: JSONReader([], source: ""), customFailures: nil, regexFault: { _ in nil }, loadFixture: { _ in [] })
-        guard let id = json["id"]?.string, let hits = json["hits"]?.int, let rule = decoder.rule(json) else { return nil }
+        guard let id = json["id"]?.string, let hits = json["hits"]?.int, let rule = decoder.rule(json) else {
+            return nil
+        }
         self.init(id: id, rule: rule, hits: hits)
     }
 }

@@ -13,7 +13,8 @@ package struct URLParts: Sendable {
         }
         let rest: Substring.UTF8View = text.utf8[schemeEnd...].dropFirst(3)
         let end: String.Index = rest.firstIndex { "/?".utf8.contains($0) } ?? rest.endIndex
-        let start: String.Index = rest[..<end].lastIndex(of: UInt8(ascii: "@")).map(rest.index(after:)) ?? rest.startIndex
+        let start: String.Index =
+            rest[..<end].lastIndex(of: UInt8(ascii: "@")).map(rest.index(after:)) ?? rest.startIndex
         scheme = text.utf8[..<schemeEnd].lossyText.lowercased()
         authority = rest[start..<end].lossyText
         target = (rest[end...].first == UInt8(ascii: "/") ? "" : "/") + rest[end...].lossyText

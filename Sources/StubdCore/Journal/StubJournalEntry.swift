@@ -54,7 +54,8 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     /// The request and its outcome, as in the daemon's log, and safe to print.
     public var description: String {
         let outcome: [String?] = miss == nil ? [status.map(String.init), failure?.name, rule] : ["miss"]
-        let parts: [String?] = ["\(method.excerpt()) \(target.excerpt(limit: 2000))"] + outcome
+        let parts: [String?] =
+            ["\(method.excerpt()) \(target.excerpt(limit: 2000))"] + outcome
             + [request.isAddressedLocally ? nil : "(\(host.excerpt()))"]
         let line: String = parts.compactMap { $0?.printable }.joined(separator: "  ")
         return ([line] + (miss?.lines ?? [])).joined(separator: "\n  ")
@@ -73,7 +74,10 @@ extension StubJournalEntry {
             "forced": .bool(isForced), "rule": rule.map(JSON.string) ?? .null, "miss": .bool(miss != nil),
             "reason": miss.map { .string($0.reason) }, "nearest": miss?.nearestJSON,
             "ruleAnswer": ruleAnswer.map {
-                .object(["contentType": $0.contentType.map(JSON.string), "size": .int($0.size), "delay": .string($0.delay.text)])
+                .object([
+                    "contentType": $0.contentType.map(JSON.string), "size": .int($0.size),
+                    "delay": .string($0.delay.text),
+                ])
             },
         ])
     }
@@ -85,7 +89,8 @@ extension StubJournalEntry {
             let body = json["body"]?.string?.bytes ?? json["base64"]?.string.flatMap(Base64.decode)
         else { return nil }
         self.init(
-            request: HTTPRequest(method: method, target: target, headers: StubHeaders(json: json["headers"]), body: body),
+            request: HTTPRequest(
+                method: method, target: target, headers: StubHeaders(json: json["headers"]), body: body),
             connection: connection)
         (request.scheme, request.host, request.port) = (scheme, host, port)
         (self.number, self.bodySize) = (number, bodySize)

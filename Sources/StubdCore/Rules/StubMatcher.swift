@@ -40,7 +40,8 @@ public struct StubMatcher: Sendable, Hashable, ExpressibleByStringInterpolation 
         for pair in pairs {
             guard let group = remaining.removeValue(forKey: pair.name) else { continue }
             let values: [StubText] = group.map { .equals($0.value.lossyText) }
-            named.append(NamedCondition(.query, pair.name.lossyText, values.count == 1 ? .any(values[0]) : .exactly(values)))
+            named.append(
+                NamedCondition(.query, pair.name.lossyText, values.count == 1 ? .any(values[0]) : .exactly(values)))
         }
     }
 

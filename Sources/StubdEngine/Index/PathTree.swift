@@ -60,7 +60,9 @@ private struct Bucket {
 
     mutating func insert(_ route: Route) {
         let items: [QueryItem] = route.rule.pattern.others.compactMap { condition in
-            guard case .anyValue(.query, let name, let test) = condition, test.source.test == .equals else { return nil }
+            guard case .anyValue(.query, let name, let test) = condition, test.source.test == .equals else {
+                return nil
+            }
             return QueryItem(name: name.bytes, value: test.source.operand.bytes)
         }
         if let rarest = items.min(by: { byQuery[$0]?.count ?? 0 < byQuery[$1]?.count ?? 0 }) {

@@ -11,7 +11,7 @@ struct RuleIndex: Sendable {
     private var hasWildcards: Bool = false
 
     init(_ rules: [CompiledRule] = []) {
-        rules.forEach { insert($0) }
+        for rule in rules { insert(rule) }
     }
 
     mutating func insert(_ rule: CompiledRule) {

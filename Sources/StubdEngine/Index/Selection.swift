@@ -38,7 +38,9 @@ enum Selection {
             self = .nothing
             return
         }
-        self = view.borrowsHosts && best.count > 1 && Self.spanHosts(best, winner: winner) ? .ambiguous(best) : .rule(winner)
+        self =
+            view.borrowsHosts && best.count > 1 && Self.spanHosts(best, winner: winner)
+            ? .ambiguous(best) : .rule(winner)
     }
 
     /// Whether one of the tied rules shares no host with the first.

@@ -11,7 +11,9 @@ struct HostPattern: Sendable {
 
     init(_ source: StubText) throws(StubError) {
         guard source.test == .equals else {
-            test = try TextTest(source.test == .regex ? .regex("(?i)" + source.operand) : StubText(source.test, source.operand.lowercased()))
+            test = try TextTest(
+                source.test == .regex
+                    ? .regex("(?i)" + source.operand) : StubText(source.test, source.operand.lowercased()))
             (key, port, scheme) = (nil, nil, nil)
             return
         }

@@ -30,8 +30,10 @@ extension Condition {
             let label: String = comparison.allowsExtras ? "jsonContains" : "json"
             switch view.json {
             case .success(let actual): return "\(label): \(comparison.difference(expected, actual)?.text ?? "")"
-            case .failure where request.body.isEmpty: return "\(label): expected \(expected.text.excerpt()), got no body"
-            case .failure(let error): return "\(label): the body is not JSON at byte \(error.offset + 1): \(error.message)"
+            case .failure where request.body.isEmpty:
+                return "\(label): expected \(expected.text.excerpt()), got no body"
+            case .failure(let error):
+                return "\(label): the body is not JSON at byte \(error.offset + 1): \(error.message)"
             }
         case .anyOf(let patterns):
             let closest: [String] = patterns.map { $0.differences(from: view) }.min { $0.count < $1.count } ?? []

@@ -16,7 +16,8 @@ enum MissReport {
             if nearest.count > shownRules { nearest.removeLast() }
         }
         guard let lowest = nearest.first?.cost else {
-            return StubMiss(reason: "there are no rules; add a *.stubs.json file, or add rules at run time", nearest: [])
+            return StubMiss(
+                reason: "there are no rules; add a *.stubs.json file, or add rules at run time", nearest: [])
         }
         return StubMiss(
             nearest: nearest.filter { $0.cost <= lowest + wholeCost / 2 }.map {
@@ -26,13 +27,16 @@ enum MissReport {
 
     static func ambiguity(between routes: [Route], for view: RequestView) -> StubMiss {
         var seen: Set<String> = []
-        let shown: ArraySlice<(rule: String, host: String)> = routes.map { (rule: $0.rule.id, host: $0.host?.text ?? "") }
-            .filter { seen.insert($0.host).inserted }.prefix(20)
+        let shown: ArraySlice<(rule: String, host: String)> = routes.map {
+            (rule: $0.rule.id, host: $0.host?.text ?? "")
+        }
+        .filter { seen.insert($0.host).inserted }.prefix(20)
         return StubMiss(
             reason: "rules of \(shown.map(\.host).listed("and")) match equally well; "
                 + "name the host in a Host header, as NAME.localhost, or by a port under \"hosts\"",
             nearest: shown.map {
-                StubMiss.NearRule(rule: $0.rule, differences: ["host: expected \($0.host), got \(view.request.host.excerpt())"])
+                StubMiss.NearRule(
+                    rule: $0.rule, differences: ["host: expected \($0.host), got \(view.request.host.excerpt())"])
             })
     }
 
@@ -41,7 +45,8 @@ enum MissReport {
         if !view.borrowsHosts, !pattern.hosts.isEmpty, !pattern.hosts.contains(where: { $0.matches(view.request) }) {
             cost += wholeCost * 4 / 10
         }
-        for condition in pattern.others where cost < bound && !condition.holds(for: view, borrowing: view.borrowsHosts) {
+        for condition in pattern.others where cost < bound && !condition.holds(for: view, borrowing: view.borrowsHosts)
+        {
             if case .method = condition { cost += wholeCost * 3 / 10 } else { cost += wholeCost / 10 }
         }
         return cost < bound ? cost : nil

@@ -6,7 +6,8 @@ extension Reply {
         #"{"message":"stubd damaged this body on purpose","items":[1,2,3,4,5,6,7,8]}"#.bytes
     /// One transparent pixel.
     private static let png: [UInt8] =
-        Base64.decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII=") ?? []
+        Base64.decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII=")
+        ?? []
     /// A sound gzip header (RFC 1952), then a deflate block of the reserved type, which no decoder may accept.
     private static let corruptGzip: [UInt8] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 3] + Array(repeating: 0xFF, count: 22)
     private static let garbage: [UInt8] = [0x00, 0xFF, 0xFE, 0x80] + " this is not HTTP\r\n\r\n".bytes
@@ -32,7 +33,8 @@ extension Reply {
         case .end(let ending, at: .midBody): reply.delivery = .cut(after: reply.body.count / 2, then: ending)
         case .end(let ending, at: .midHeaders):
             reply.delivery = .raw("HTTP/1.1 \(status) Stub\r\nContent-Type: \(MediaType.json)\r\n".bytes, then: ending)
-        case .end(let ending, at: .beforeResponse): (reply.delivery, reply.sendsStatus) = (.raw([], then: ending), false)
+        case .end(let ending, at: .beforeResponse):
+            (reply.delivery, reply.sendsStatus) = (.raw([], then: ending), false)
         case .garbage: (reply.delivery, reply.sendsStatus) = (.raw(Self.garbage, then: .close), false)
         // The port is closed, so this request came on a connection that was already open.
         case .refuse: (reply.delivery, reply.sendsStatus) = (.raw([], then: .reset), false)

@@ -16,7 +16,9 @@ struct ConfigDecoder {
     let needsStubs: Bool
 
     func config() -> Config? {
-        guard let root = reader.root(), let fields = reader.fields(root, "a config", keys: Self.keys) else { return nil }
+        guard let root = reader.root(), let fields = reader.fields(root, "a config", keys: Self.keys) else {
+            return nil
+        }
         reader.checkFormatVersion(fields["version"])
         var config: Config = Config()
         config.port = reader.int(fields["port"], "\"port\"", in: 0...65_535) ?? config.port
@@ -68,7 +70,8 @@ struct ConfigDecoder {
             let location: Location = Location(path, from: file.parent)
             guard let kind = loader.kind(of: location) else { return nil }
             guard kind == .missing else { return location }
-            let advice: String = loader.advice(forMissing: location, otherwise: "create it, or give its path from this file's folder")
+            let advice: String = loader.advice(
+                forMissing: location, otherwise: "create it, or give its path from this file's folder")
             reader.fault(at: item, "there is no folder or file at \(loader.shown(location).printable); \(advice)")
             return nil
         }
@@ -96,18 +99,21 @@ struct ConfigDecoder {
             if StubFailure.builtIn.contains(StubFailure(member.key)) || member.key == "success" {
                 reader.fault(atKeyOf: member, "\(member.key.quoted) is a name that stubd has already; choose another")
             } else if !member.key.isHTTPToken {
-                reader.fault(atKeyOf: member, "\(member.key.quoted) is not a failure's name; use letters, digits and \"-\"")
+                reader.fault(
+                    atKeyOf: member, "\(member.key.quoted) is not a failure's name; use letters, digits and \"-\"")
             }
             // A faulty one keeps its name, so that the rules which use it are not reported too.
             let response: StubResponse = decoder.response(member.value) ?? StubResponse()
             return CustomFailure(
-                name: member.key, response: response, replacesAnswer: member.value["status"] != nil || response.body != .empty)
+                name: member.key, response: response,
+                replacesAnswer: member.value["status"] != nil || response.body != .empty)
         }
     }
 
     private func readLimits(_ json: JSON, into limits: inout Config.Limits) {
         let fields: JSONReader.Fields =
-            reader.fields(json, "\"limits\"", keys: ["journalEntries", "journalBytes", "bodyBytes", "sandboxIdle"]) ?? [:]
+            reader.fields(json, "\"limits\"", keys: ["journalEntries", "journalBytes", "bodyBytes", "sandboxIdle"])
+            ?? [:]
         limits.journalEntries =
             reader.int(fields["journalEntries"], "\"journalEntries\"", in: 0 ... .max) ?? limits.journalEntries
         limits.journalBytes = size(fields["journalBytes"], "\"journalBytes\"") ?? limits.journalBytes

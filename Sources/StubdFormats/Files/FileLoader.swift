@@ -49,14 +49,17 @@ final class FileLoader {
         let target: Location = location.resolved
         guard target.isInside(folder.resolved), allowedFolders?.contains(where: target.isInside) != false else {
             throw StubError(
-                .invalidInput, "the fixture \(path.quoted) is outside the folder \(shown(folder).quoted); move or copy it there")
+                .invalidInput,
+                "the fixture \(path.quoted) is outside the folder \(shown(folder).quoted); move or copy it there")
         }
         stamps.note(location)
         if let known = fixtures[target] { return known }
         switch target.kind {
         case .missing:
-            let advice: String = advice(forMissing: location, otherwise: "add it, or give its path from this file's folder")
-            throw StubError(.invalidInput, "the fixture \(path.quoted) does not exist at \(shown(location).printable); \(advice)")
+            let advice: String = advice(
+                forMissing: location, otherwise: "add it, or give its path from this file's folder")
+            throw StubError(
+                .invalidInput, "the fixture \(path.quoted) does not exist at \(shown(location).printable); \(advice)")
         case .folder, .other:
             throw StubError(.invalidInput, "the fixture \(path.quoted) is not a plain file; name a file")
         case .file:

@@ -30,7 +30,9 @@ package struct FileStamps: Sendable {
         guard stamps[location] == nil else { return }
         let stamp: Stamp = Stamp(location)
         stamps[location] = stamp
-        if let modified = stamp.modified, abs(modified.timeIntervalSinceNow) < Self.coarseness { includesFreshFile = true }
+        if let modified = stamp.modified, abs(modified.timeIntervalSinceNow) < Self.coarseness {
+            includesFreshFile = true
+        }
     }
 
     package var areCurrent: Bool { !includesFreshFile && stamps.allSatisfy { Stamp($0.key) == $0.value } }

@@ -30,7 +30,8 @@ package struct Location: Sendable, Hashable {
     /// The same place with every symbolic link followed, as far as it exists.
     var resolved: Location {
         let existing: Int = (0...parts.count).last { FileManager.default.fileExists(atPath: prefix($0).path) } ?? 0
-        let start: String = URL(fileURLWithPath: prefix(existing).path, isDirectory: false).resolvingSymlinksInPath().path
+        let start: String = URL(fileURLWithPath: prefix(existing).path, isDirectory: false).resolvingSymlinksInPath()
+            .path
         return Location(([start] + parts[existing...]).joined(separator: "/"), from: nil)
     }
 
@@ -38,7 +39,8 @@ package struct Location: Sendable, Hashable {
         // The system would cut the path at a NUL, and open another file than the one that was checked.
         guard !path.utf8.contains(0), var type = attributes?[.type] as? FileAttributeType else { return .missing }
         if type == .typeSymbolicLink {
-            guard FileManager.default.fileExists(atPath: path), let target = resolved.attributes?[.type] as? FileAttributeType
+            guard FileManager.default.fileExists(atPath: path),
+                let target = resolved.attributes?[.type] as? FileAttributeType
             else { return .missing }
             type = target
         }

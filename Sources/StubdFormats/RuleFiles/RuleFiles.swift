@@ -19,7 +19,7 @@ struct RuleFiles {
 
     init(under roots: [Location], loader: FileLoader) {
         self.loader = loader
-        roots.forEach { search(root: $0) }
+        for root in roots { search(root: root) }
         found.sort { $0.file.path.utf8.lexicographicallyPrecedes($1.file.path.utf8) }
     }
 
@@ -30,7 +30,9 @@ struct RuleFiles {
         found.flatMap { item -> [(id: String, rule: StubRule)] in
             guard let reader = loader.reader(for: item.file) else { return [] }
             defer { loader.diagnostics += reader.diagnostics }
-            let decoder: RuleDecoder = RuleDecoder(reader: reader, customFailures: customFailures, regexFault: Pattern.fault) {
+            let decoder: RuleDecoder = RuleDecoder(
+                reader: reader, customFailures: customFailures, regexFault: Pattern.fault
+            ) {
                 (path) throws(StubError) in try loader.fixture(path, besides: item.file, inside: item.folder)
             }
             var rulesOnLine: [Int: Int] = [:]
@@ -54,7 +56,8 @@ struct RuleFiles {
             }
         case .missing:
             loader.report(
-                "there is no such folder or file; \(loader.advice(forMissing: root, otherwise: "check the path"))", at: root)
+                "there is no such folder or file; \(loader.advice(forMissing: root, otherwise: "check the path"))",
+                at: root)
         case .other: loader.report("this is neither a folder nor a plain file; name one", at: root)
         case nil: break
         }

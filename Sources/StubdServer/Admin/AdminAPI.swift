@@ -19,15 +19,18 @@ struct AdminAPI: Sendable {
     func answer(_ request: HTTPRequest, authority: String?, then deliver: @escaping @Sendable (Reply) -> Void) {
         // A queue of its own gets a thread even when the shared pool is full.
         DispatchQueue(label: "stubd.admin").async {
-            var reply: Reply = AdminGate(token: ports.token).refusal(of: request, authority: authority) ?? route(request)
+            var reply: Reply =
+                AdminGate(token: ports.token).refusal(of: request, authority: authority) ?? route(request)
             reply.headers["Cache-Control"] = "no-store"
             deliver(reply)
         }
     }
 
     private func route(_ request: HTTPRequest) -> Reply {
-        let segments: [String] = request.path.bytes.split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false)
-            .dropFirst(2).map { PercentEncoding.decode($0).lossyText }
+        let segments: [String] = request.path.bytes.split(
+            separator: UInt8(ascii: "/"), omittingEmptySubsequences: false
+        )
+        .dropFirst(2).map { PercentEncoding.decode($0).lossyText }
         let found: [(route: AdminRoute, values: [String: String])] = AdminRoute.all.compactMap { route in
             route.values(in: segments).map { (route, $0) }
         }
@@ -41,7 +44,8 @@ struct AdminAPI: Sendable {
         let method: String = request.method == "HEAD" ? "GET" : request.method
         guard let (route, values) = found.first(where: { $0.route.method == method }) else {
             let methods: [String] = found.map(\.route.method)
-            var reply: Reply = .error(405, "\(request.path.quoted) does not take \(request.method.excerpt()); use \(methods.listed("or"))")
+            var reply: Reply = .error(
+                405, "\(request.path.quoted) does not take \(request.method.excerpt()); use \(methods.listed("or"))")
             reply.headers["Allow"] = methods.joined(separator: ", ")
             return reply
         }
@@ -57,9 +61,14 @@ struct AdminAPI: Sendable {
 
 extension Reply {
     static func json(_ json: JSON, status: Int = 200) -> Reply {
-        Reply(.data(json.bytes + [0x0A], status: status, headers: ["Content-Type": MediaType.json, "X-Content-Type-Options": "nosniff"]))
+        Reply(
+            .data(
+                json.bytes + [0x0A], status: status,
+                headers: ["Content-Type": MediaType.json, "X-Content-Type-Options": "nosniff"]))
     }
 
-    static func error(_ status: Int, _ message: String) -> Reply { json(.object(["error": .string(message)]), status: status) }
+    static func error(_ status: Int, _ message: String) -> Reply {
+        json(.object(["error": .string(message)]), status: status)
+    }
 }
 #endif

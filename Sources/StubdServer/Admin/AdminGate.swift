@@ -12,29 +12,38 @@ struct AdminGate: Sendable {
     func refusal(of request: HTTPRequest, authority: String?) -> Reply? {
         let hosts: [String] = request.headers.values(of: "Host")
         if let foreign = request.headers.values(of: "Origin").first(where: { !isOwn($0, host: hosts.first ?? "") }) {
-            return .error(403, "the admin API does not serve pages from \(foreign.quoted); call it with no Origin header")
+            return .error(
+                403, "the admin API does not serve pages from \(foreign.quoted); call it with no Origin header")
         }
         if let token {
             guard hasToken(request, token) else {
                 var reply: Reply = .error(
-                    401, "this daemon listens beyond loopback, so admin calls need \"Authorization: Bearer TOKEN\" with its token")
+                    401,
+                    "this daemon listens beyond loopback, so admin calls need \"Authorization: Bearer TOKEN\" with its token"
+                )
                 reply.headers["WWW-Authenticate"] = "Bearer"
                 return reply
             }
-        } else if let foreign = ((hosts.isEmpty ? [""] : hosts) + [authority].compactMap { $0 }).first(where: { !Authority($0).isLoopback }) {
+        } else if let foreign = ((hosts.isEmpty ? [""] : hosts) + [authority].compactMap { $0 }).first(where: {
+            !Authority($0).isLoopback
+        }) {
             // A name that an attacker points at 127.0.0.1 makes their page same-origin, and only Host gives it away.
-            return .error(403, "the admin API does not answer to the host \(foreign.quoted); call it as 127.0.0.1 or localhost")
+            return .error(
+                403, "the admin API does not answer to the host \(foreign.quoted); call it as 127.0.0.1 or localhost")
         }
         let type: String? = request.headers["Content-Type"]
         guard request.body.isEmpty || MediaType.essence(type) == MediaType.json else {
-            return .error(415, "the body is sent as \(type?.quoted ?? "no type"); send \"Content-Type: application/json\"")
+            return .error(
+                415, "the body is sent as \(type?.quoted ?? "no type"); send \"Content-Type: application/json\"")
         }
         return nil
     }
 
     private func isOwn(_ origin: String, host: String) -> Bool {
         let parts: URLParts = URLParts(origin)
-        guard parts.scheme == "http", parts.target == "/", let page = parts.authority.map(Authority.init) else { return false }
+        guard parts.scheme == "http", parts.target == "/", let page = parts.authority.map(Authority.init) else {
+            return false
+        }
         let own: Authority = Authority(host)
         return page == own || (page.isLoopback && own.isLoopback && page.port == own.port)
     }

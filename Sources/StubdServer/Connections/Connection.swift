@@ -13,17 +13,25 @@ final class Connection: Sendable {
         case forWork
     }
 
+    private struct Parking {
+        let wire: HTTPWire
+        let endsWithClient: Bool
+        let timer: EventLoop.Registration?
+    }
+
     private struct State {
-        var parked: HTTPWire?
-        var registrations: [EventLoop.Registration] = []
+        var parking: Parking?
+        /// Waits for the client to leave, and after that for the next reminder.
+        var watch: EventLoop.Registration?
         /// Counts the waits, so that a timer of an earlier one wakes nothing.
         var waits: Int = 0
+        var hasClientLeft: Bool = false
         var isInterrupted: Bool = false
         var isAbandoned: Bool = false
     }
 
     /// A client that half-closes after its request looks gone and still wants its answer, so a short wait is sat out.
-    private static let longestUnwatchedWait: Duration = .seconds(5)
+    private static let longestBlindWait: Duration = .seconds(5)
 
     let id: Int
     let socket: Socket
@@ -38,6 +46,8 @@ final class Connection: Sendable {
         self.site = site
         self.loop = loop
         self.spare = spare
+        // libmicrohttpd does not notice a client that leaves a suspended connection.
+        state.withLock { $0.watch = loop.whenPeerLeaves(socket) { self.clientLeft() } }
     }
 
     /// Whether the current exchange must end without its answer.
@@ -47,21 +57,24 @@ final class Connection: Sendable {
 
     /// Suspends the connection, from inside a callback. Returns false if it must end instead.
     func park(_ wire: HTTPWire, _ wait: Wait) -> Bool {
-        state.withLock { state in
-            guard !state.isInterrupted, !state.isAbandoned else { return false }
+        let (deadline, endsWithClient): (ContinuousClock.Instant?, Bool) =
+            switch wait {
+            case .until(let deadline): (deadline, deadline - .now > Self.longestBlindWait)
+            case .poll(let deadline): (deadline, true)
+            case .untilClientLeaves: (nil, true)
+            case .forWork: (nil, false)
+            }
+        return state.withLock { state in
+            guard !state.isInterrupted, !state.isAbandoned, !(endsWithClient && state.hasClientLeft) else {
+                return false
+            }
             wire.suspend()
-            state.parked = wire
             state.waits += 1
             let thisWait: Int = state.waits
-            let (deadline, watchesClient): (ContinuousClock.Instant?, Bool) =
-                switch wait {
-                case .until(let deadline): (deadline, deadline - .now > Self.longestUnwatchedWait)
-                case .poll(let deadline): (deadline, true)
-                case .untilClientLeaves: (nil, true)
-                case .forWork: (nil, false)
-                }
-            if let deadline { state.registrations.append(loop.at(deadline) { self.end(thisWait, interrupting: false) }) }
-            if watchesClient { state.registrations.append(loop.whenPeerLeaves(socket) { self.end(thisWait, interrupting: true) }) }
+            let timer: EventLoop.Registration? = deadline.map { deadline in
+                loop.at(deadline) { self.state.withLock { if $0.waits == thisWait { self.unpark(&$0) } } }
+            }
+            state.parking = Parking(wire: wire, endsWithClient: endsWithClient, timer: timer)
             return true
         }
     }
@@ -85,7 +98,7 @@ final class Connection: Sendable {
     func reset(_ wire: HTTPWire) -> Bool {
         state.withLock { state in
             guard !state.isAbandoned else { return false }
-            state.isAbandoned = true
+            abandon(&state)
             // Swapping the socket of a connection that is not suspended aborts the process under epoll.
             wire.suspend()
             socket.reset(leaving: spare)
@@ -95,26 +108,42 @@ final class Connection: Sendable {
     }
 
     /// After this, nothing suspends the connection or touches its socket.
-    func abandon() {
+    func abandon() { state.withLock(abandon) }
+
+    private func abandon(_ state: inout State) {
+        (state.isAbandoned, state.isInterrupted) = (true, true)
+        state.watch.take().map(loop.cancel)
+        unpark(&state)
+    }
+
+    private func clientLeft() {
         state.withLock { state in
-            (state.isAbandoned, state.isInterrupted) = (true, true)
+            guard !state.isAbandoned else { return }
+            state.hasClientLeft = true
+            state.watch.take().map(loop.cancel)
+            scheduleReminder(after: .milliseconds(10), &state)
+            guard state.parking?.endsWithClient == true else { return }
+            state.isInterrupted = true
             unpark(&state)
         }
     }
 
-    private func end(_ wait: Int, interrupting: Bool) {
-        state.withLock { state in
-            guard state.waits == wait, state.parked != nil else { return }
-            if interrupting { state.isInterrupted = true }
-            unpark(&state)
+    /// Under epoll, libmicrohttpd misses a close that arrives together with the client's last bytes, and would keep
+    /// the connection for ever. So it is reminded until it lets go.
+    private func scheduleReminder(after pause: Duration, _ state: inout State) {
+        state.watch = loop.at(.now + pause) {
+            self.state.withLock { state in
+                guard !state.isAbandoned else { return }
+                Platform.announceEndOfInput(self.socket.descriptor)
+                self.scheduleReminder(after: min(pause * 2, .seconds(1)), &state)
+            }
         }
     }
 
     private func unpark(_ state: inout State) {
-        state.registrations.forEach(loop.cancel)
-        state.registrations = []
-        state.parked?.resume()
-        state.parked = nil
+        guard let parking = state.parking.take() else { return }
+        parking.timer.map(loop.cancel)
+        parking.wire.resume()
     }
 }
 #endif

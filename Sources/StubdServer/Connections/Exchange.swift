@@ -48,7 +48,8 @@ final class Exchange {
             return true
         case .upload:
             let request: HTTPRequest = HTTPRequest(
-                method: method, target: target, headers: wire.requestHeaders, body: body, portHost: connection.site.host)
+                method: method, target: target, headers: wire.requestHeaders, body: body, portHost: connection.site.host
+            )
             body = []
             return answer(request)
         case .delayed(let reply): return connection.isInterrupted ? reset() : send(reply, method: method)
@@ -75,7 +76,9 @@ final class Exchange {
             }
             return true
         }
-        guard !isTooLarge else { return send(sandbox.refuse(request, ofSize: bodySize, on: connection), method: request.method) }
+        guard !isTooLarge else {
+            return send(sandbox.refuse(request, ofSize: bodySize, on: connection), method: request.method)
+        }
         guard let reply = sandbox.answer(request, on: connection) else { return reset() }
         isHeld = reply.isHeld
         guard reply.delay > .zero else { return send(reply, method: request.method) }
@@ -100,11 +103,14 @@ final class Exchange {
         if method == "HEAD" || body.isEmpty { headers["Transfer-Encoding"] = nil }
 
         var size: Int = body.count
-        if method == "HEAD", body.isEmpty, let stated = headers["Content-Length"].flatMap({ Int($0) }), stated > 0 { size = stated }
+        if method == "HEAD", body.isEmpty, let stated = headers["Content-Length"].flatMap({ Int($0) }), stated > 0 {
+            size = stated
+        }
         if size == body.count, !reply.isPiecemeal, HTTPWire.isSmall(body) {
             return wire.send(status: reply.status, headers: headers, smallBody: body)
         }
-        return wire.send(status: reply.status, headers: headers, size: size, stream: BodyStream(reply, on: connection, wire: wire))
+        return wire.send(
+            status: reply.status, headers: headers, size: size, stream: BodyStream(reply, on: connection, wire: wire))
     }
 
     private func reset() -> Bool {

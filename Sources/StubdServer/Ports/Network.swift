@@ -45,7 +45,9 @@ final class Network: Sendable {
     }
 
     private func serve(_ client: Socket, at site: Site) {
-        let connection: Connection = table.insert { Connection(id: $0, socket: client, site: site, loop: loop, spare: spare) }
+        let connection: Connection = table.insert {
+            Connection(id: $0, socket: client, site: site, loop: loop, spare: spare)
+        }
         if !daemon.adopt(client) { table.remove(connection) }
     }
 

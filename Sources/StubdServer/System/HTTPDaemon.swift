@@ -34,12 +34,13 @@ private func exchange(_ context: UnsafeMutableRawPointer?) -> Exchange? {
     context.map { Unmanaged<Exchange>.fromOpaque($0).takeUnretainedValue() }
 }
 
-// The exchange belongs to the connection and not to a request, since 0.9.75 drops some requests with no callback.
+// The exchange belongs to the connection and not to a request, since not every request gets its completion callback.
 private func onConnection(
     table: UnsafeMutableRawPointer?, handle: OpaquePointer?, context: UnsafeMutablePointer<UnsafeMutableRawPointer?>?,
     event: MHD_ConnectionNotificationCode
 ) {
-    guard let table = table.map({ Unmanaged<ConnectionTable>.fromOpaque($0).takeUnretainedValue() }), let handle, let context
+    guard let table = table.map({ Unmanaged<ConnectionTable>.fromOpaque($0).takeUnretainedValue() }), let handle,
+        let context
     else { return }
     if event == .CONNECTION_NOTIFY_STARTED {
         guard let connection = table[Socket(descriptor: stubd_connection_socket(handle))] else { return }
@@ -57,6 +58,11 @@ private func onTarget(_: UnsafeMutableRawPointer?, target: UnsafePointer<CChar>?
     let context: UnsafeMutableRawPointer? = stubd_connection_context(handle)
     let bytes: UnsafeRawBufferPointer = UnsafeRawBufferPointer(start: target, count: target.map { strlen($0) } ?? 0)
     exchange(context)?.begin(target: bytes.exactText ?? PercentEncoding.encode(bytes) { $0 < 0x80 })
+    // libmicrohttpd would now split the query in this same buffer. Past about 475 items it runs out of room, and
+    // 0.9.75 then leaves the connection open and silent for ever. We have our copy, so it is given an empty query.
+    if let mark = bytes.dropLast().firstIndex(of: UInt8(ascii: "?")) {
+        UnsafeMutablePointer(mutating: target)?[mark + 1] = 0
+    }
     return context
 }
 

@@ -31,7 +31,8 @@ struct HTTPWire {
     /// Queues a response whose body is ready. Larger ones go through a stream, which copies a block at a time.
     func send(status: Int, headers: StubHeaders, smallBody: [UInt8]) -> Bool {
         let response: OpaquePointer? = smallBody.withUnsafeBytes {
-            MHD_create_response_from_buffer($0.count, UnsafeMutableRawPointer(mutating: $0.baseAddress), .RESPMEM_MUST_COPY)
+            MHD_create_response_from_buffer(
+                $0.count, UnsafeMutableRawPointer(mutating: $0.baseAddress), .RESPMEM_MUST_COPY)
         }
         return queue(response, status: status, headers: headers)
     }
@@ -59,7 +60,9 @@ struct HTTPWire {
     }
 }
 
-private func readBody(context: UnsafeMutableRawPointer?, position: UInt64, buffer: UnsafeMutablePointer<CChar>?, room: Int)
+private func readBody(
+    context: UnsafeMutableRawPointer?, position: UInt64, buffer: UnsafeMutablePointer<CChar>?, room: Int
+)
     -> Int
 {
     let endWithError: Int = -2

@@ -11,6 +11,9 @@ enum Platform {
 
     static func acceptClient(of listener: Int32) -> Int32 { prepared(accept(listener, nil, nil)) }
 
+    /// Here libmicrohttpd uses `poll`, which keeps reporting a closed peer by itself.
+    static func announceEndOfInput(_ descriptor: Int32) {}
+
     /// Darwin cannot disconnect a TCP socket in place, so the close that follows sends the reset.
     static func dissolve(_ descriptor: Int32) {}
 
@@ -43,9 +46,11 @@ struct Poller: Sendable {
     /// The tokens of the sockets that are ready. A negative time waits for ever.
     func wait(milliseconds: Int32) -> [UInt64] {
         var events: [Darwin.kevent] = Array(repeating: Darwin.kevent(), count: 64)
-        var timeout: timespec = timespec(tv_sec: Int(milliseconds / 1000), tv_nsec: Int(milliseconds % 1000) * 1_000_000)
+        var timeout: timespec = timespec(
+            tv_sec: Int(milliseconds / 1000), tv_nsec: Int(milliseconds % 1000) * 1_000_000)
         let count: Int32 =
-            milliseconds < 0 ? kevent(descriptor, nil, 0, &events, 64, nil) : kevent(descriptor, nil, 0, &events, 64, &timeout)
+            milliseconds < 0
+            ? kevent(descriptor, nil, 0, &events, 64, nil) : kevent(descriptor, nil, 0, &events, 64, &timeout)
         return events.prefix(max(0, Int(count))).compactMap { event in
             let mark: UInt = UInt(bitPattern: event.udata)
             return mark & 1 == 1 && Int32(event.flags) & EV_EOF == 0 ? nil : UInt64(mark >> 1)

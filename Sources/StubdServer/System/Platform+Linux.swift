@@ -14,6 +14,9 @@ enum Platform {
 
     static func acceptClient(of listener: Int32) -> Int32 { stubd_accept(listener) }
 
+    /// Wakes whoever polls a socket whose peer has closed. Bytes that are still unread stay readable.
+    static func announceEndOfInput(_ descriptor: Int32) { shutdown(descriptor, Int32(SHUT_RD)) }
+
     /// Resets a connection now. Closing does so only once a child process that is just starting drops its copy.
     static func dissolve(_ descriptor: Int32) {
         var nowhere: sockaddr = sockaddr()

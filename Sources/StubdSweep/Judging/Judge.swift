@@ -18,13 +18,15 @@ package struct Judge: Sendable {
         if trial.journal.misses > 0 {
             problem = trial.journal.firstMissReport
         } else if trial.journal.total == 0 {
-            problem = "the call \(ending(of: trial)), and no request reached the stub; build the service with stub.url and stub.session"
+            problem =
+                "the call \(ending(of: trial)), and no request reached the stub; build the service with stub.url and stub.session"
         } else if trial.journal.total > trial.journal.entries.count {
             problem = "the call made \(trial.journal.total) requests, more than the journal keeps; test a smaller call"
         } else if case .returned = trial.outcome {
             return .passed
         } else {
-            problem = "the call \(ending(of: trial)) with no failure forced; give it the answers that it needs\(requests(in: trial))"
+            problem =
+                "the call \(ending(of: trial)) with no failure forced; give it the answers that it needs\(requests(in: trial))"
         }
         return .failed("\(problem)\n  No other row was judged, since a service that always throws would pass them all.")
     }
@@ -34,11 +36,14 @@ package struct Judge: Sendable {
     ///   - wasMet: Whether the failure reached the service.
     package func row(_ row: RowPlan, on request: String, _ trial: Trial, wasMet: Bool) -> RowResult.Verdict {
         let event: String = Self.event(row.failure, on: request, in: trial)
-        if trial.journal.misses > 0 { return .failed((wasMet ? "after \(event), " : "") + trial.journal.firstMissReport) }
+        if trial.journal.misses > 0 {
+            return .failed((wasMet ? "after \(event), " : "") + trial.journal.firstMissReport)
+        }
         guard wasMet else {
             return .failed(
                 "the call \(ending(of: trial)) without having met the failure: \(request) never reached this row's stub. "
-                    + "Build the service anew in call(_:), with no cache or token from an earlier call\(requests(in: trial))")
+                    + "Build the service anew in call(_:), with no cache or token from an earlier call\(requests(in: trial))"
+            )
         }
         switch trial.outcome {
         case .hung:
@@ -47,7 +52,8 @@ package struct Judge: Sendable {
             guard row.reasonToAccept == nil else { return .passed }
             return .failed("expected \(row.expected), but the call succeeded (\(event))")
         case .threw(let error):
-            return row.isExpected(error) ? .passed : .failed("expected \(row.expected), got \(describe(error)) (\(event))")
+            return row.isExpected(error)
+                ? .passed : .failed("expected \(row.expected), got \(describe(error)) (\(event))")
         }
     }
 

@@ -9,7 +9,9 @@ extension StubJournal {
             ["get", "post", "put", "patch", "delete", "head"].contains(method)
             ? ".\(method)(\(entry.path.quoted), " : ".when(\("\(entry.method) \(entry.path)".quoted), "
         let others: String = misses > 1 ? " (the first of \(misses) misses)" : ""
-        return (["\(entry.method.excerpt()) \(entry.target.excerpt()) matched no rule\(others)"] + (entry.miss?.lines ?? [])
+        return
+            (["\(entry.method.excerpt()) \(entry.target.excerpt()) matched no rule\(others)"]
+            + (entry.miss?.lines ?? [])
             + ["If the request is right, add this rule: \(rule).json(\"{}\"))"]).joined(separator: "\n  ")
     }
 }

@@ -11,7 +11,9 @@ package struct ObservedRequest: Sendable {
         let bodySize: Int
 
         init(_ entry: StubJournalEntry) {
-            (method, host, target, body, bodySize) = (entry.method, entry.host, entry.target, entry.body, entry.bodySize)
+            (method, host, target, body, bodySize) = (
+                entry.method, entry.host, entry.target, entry.body, entry.bodySize
+            )
         }
     }
 
@@ -20,13 +22,13 @@ package struct ObservedRequest: Sendable {
     private let entry: StubJournalEntry
     /// What its rule answered last, since a first answer may only have asked for a retry.
     private let answer: StubJournalEntry.RuleAnswer?
-    /// The clean run's requests that the same rule answered, this one too.
+    /// The clean run's requests with the same method and host, this one too.
     private let siblings: [StubJournalEntry]
 
     /// The distinct requests among `chosen`, in the order of their first arrival in `run`.
     package static func distinct(_ chosen: [StubJournalEntry], in run: [StubJournalEntry]) -> [ObservedRequest] {
         var remaining: [Identity: [StubJournalEntry]] = Dictionary(grouping: run, by: Identity.init)
-        let byRule: [String?: [StubJournalEntry]] = Dictionary(grouping: run, by: \.rule)
+
         let repeats: [[StubJournalEntry]] = chosen.sorted { $0.number < $1.number }
             .compactMap { remaining.removeValue(forKey: Identity($0)) }
         let namesakes: [String: Int] = repeats.reduce(into: [:]) { $0[name(of: $1[0]), default: 0] += 1 }
@@ -35,7 +37,7 @@ package struct ObservedRequest: Sendable {
             let place: String = namesakes[name(of: first)] == 1 ? "" : " (request \(first.number))"
             return ObservedRequest(
                 label: name(of: first) + place, entry: first, answer: entries.last?.ruleAnswer,
-                siblings: (byRule[first.rule] ?? []).filter { isSibling($0, of: first) })
+                siblings: run.filter { isSibling($0, of: first) })
         }
     }
 
@@ -61,30 +63,44 @@ package struct ObservedRequest: Sendable {
         let known: Set<Identity> = Set(siblings.map(Identity.init))
         var steady: Set<RequestPart> = RequestPart.all(of: entry)
         for run in runs {
-            let changed: [StubJournalEntry] = run.filter { Self.isSibling($0, of: entry) && !known.contains(Identity($0)) }
+            let changed: [StubJournalEntry] = run.filter {
+                $0.rule == entry.rule && Self.isSibling($0, of: entry) && !known.contains(Identity($0))
+            }
             // The likest one stands for this request. Mixing the parts of several could describe none of them.
-            guard let shared = changed.map({ steady.intersection(RequestPart.all(of: $0)) }).max(by: { $0.count < $1.count })
+            guard
+                let shared = changed.map({ steady.intersection(RequestPart.all(of: $0)) }).max(by: {
+                    $0.count < $1.count
+                })
             else { return nil }
             steady = shared
         }
         return forced(
             failure, RequestPart.matcher(for: steady, of: entry),
-            alike: siblings.filter { steady.isSubset(of: RequestPart.all(of: $0)) })
+            alike: siblings.filter {
+                RequestPart.depth(of: $0) == RequestPart.depth(of: entry)
+                    && steady.isSubset(of: RequestPart.all(of: $0))
+            })
     }
 
     /// - Parameter alike: The requests that `matcher` cannot tell from this one, which are told apart by their turn.
     private func forced(_ failure: StubFailure, _ matcher: StubMatcher, alike: [StubJournalEntry]) -> ForcedFailure {
         var request: StubMatcher = .method(.equals(entry.method)) && matcher
-        if !entry.request.isAddressedLocally, Authority(entry.host).isWellFormed { request.hosts = [.equals(entry.host)] }
-        let others: [Int] = alike.filter { Identity($0) != Identity(entry) }.map(\.number)
+        if !entry.request.isAddressedLocally, Authority(entry.host).isWellFormed {
+            request.hosts = [.equals(entry.host)]
+        }
+        var others: [StubJournalEntry] = alike.filter { Identity($0) != Identity(entry) }
+        // The rule is named only if it must be, since a retry with a new token may match another.
+        let rule: String? = others.contains { $0.rule != entry.rule } ? entry.rule : nil
+        others.removeAll { $0.rule != entry.rule }
         // If a later one failed too, its error could cover for a service that hides this one's.
         return ForcedFailure(
-            failure, request: request, rule: entry.rule,
-            skip: others.count { $0 < entry.number }, times: others.contains { $0 > entry.number } ? 1 : nil)
+            failure, request: request, rule: rule,
+            skip: others.count { $0.number < entry.number },
+            times: others.contains { $0.number > entry.number } ? 1 : nil)
     }
 
     private static func isSibling(_ other: StubJournalEntry, of entry: StubJournalEntry) -> Bool {
-        other.rule == entry.rule && other.method == entry.method && other.host == entry.host
+        other.method == entry.method && other.host == entry.host
     }
 
     private static func name(of entry: StubJournalEntry) -> String {

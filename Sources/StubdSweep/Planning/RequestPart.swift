@@ -39,8 +39,11 @@ enum RequestPart: Hashable {
         }
     }
 
+    static func depth(of entry: StubJournalEntry) -> Int { segments(of: entry).count }
+
     private static func segments(of entry: StubJournalEntry) -> [String] {
-        entry.path.utf8.split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false).dropFirst().map(\.lossyText)
+        entry.path.utf8.split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false).dropFirst().map(
+            \.lossyText)
     }
 
     private static func pairs(in encoded: [UInt8]) -> [(name: String, value: String)] {
@@ -53,6 +56,7 @@ enum RequestPart: Hashable {
     private static func leaves(of json: JSON) -> [JSON] {
         if let items = json.items { return items.flatMap(leaves).map { .array([$0]) } }
         guard let members = json.members else { return [json] }
-        return members.flatMap { member in leaves(of: member.value).map { JSON(.object([JSON.Member(member.key, $0)])) } }
+        return members.flatMap { member in leaves(of: member.value).map { JSON(.object([JSON.Member(member.key, $0)])) }
+        }
     }
 }

@@ -31,7 +31,8 @@ package struct RowPlan: Sendable {
     package let reasonToAccept: String?
 
     package init(
-        _ failure: StubFailure, expected: String, reasonToAccept: String?, isExpected: @escaping @Sendable (any Error) -> Bool
+        _ failure: StubFailure, expected: String, reasonToAccept: String?,
+        isExpected: @escaping @Sendable (any Error) -> Bool
     ) {
         self.failure = failure
         self.expected = expected

@@ -20,7 +20,9 @@ package actor RowScheduler {
         widths = [.quick: quickRows, .waiting: waitingRows, .alone: 1]
     }
 
-    package nonisolated func run<Value: Sendable>(in lane: Lane, _ row: @Sendable () async throws -> Value) async throws -> Value {
+    package nonisolated func run<Value: Sendable>(in lane: Lane, _ row: @Sendable () async throws -> Value) async throws
+        -> Value
+    {
         let ticket: Int = await enter(lane)
         let mover: Task<Void, any Error> = Task {
             try await Task.sleep(for: Self.quickTime)

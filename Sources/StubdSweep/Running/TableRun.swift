@@ -24,7 +24,8 @@ package struct TableRun: Sendable {
     /// The results in the order of the table. What goes wrong with stubd itself is a failed row, never a pass.
     package func results() async -> [RowResult] {
         guard plan.reasonToSkipSuccess == nil else {
-            return await rows(on: plan.requests.isEmpty ? [.named(nil)] : plan.requests.map(Target.named), stallTimeout: 1)
+            return await rows(
+                on: plan.requests.isEmpty ? [.named(nil)] : plan.requests.map(Target.named), stallTimeout: 1)
         }
         var targets: [Target] = []
         var slowestAnswer: Duration = .zero
@@ -37,7 +38,8 @@ package struct TableRun: Sendable {
                 let made: String = ObservedRequest.distinct(entries, in: entries).prefix(10).map(\.label).listed("and")
                 return .failed("`failingRequests` names \(unmade.summary), which the call never sent; it sent \(made)")
             }
-            targets = ObservedRequest.distinct(found.isEmpty ? entries : found.flatMap { $0 }, in: entries).map(Target.observed)
+            targets = ObservedRequest.distinct(found.isEmpty ? entries : found.flatMap { $0 }, in: entries).map(
+                Target.observed)
             slowestAnswer = entries.compactMap(\.ruleAnswer?.delay).max() ?? .zero
             return verdict
         }
@@ -100,11 +102,14 @@ package struct TableRun: Sendable {
         return .failed("the row was never judged")
     }
 
-    private func verdict(of row: RowPlan, onNamed matcher: StubMatcher?, timeout: Int) async throws -> RowResult.Verdict {
+    private func verdict(of row: RowPlan, onNamed matcher: StubMatcher?, timeout: Int) async throws -> RowResult.Verdict
+    {
         let (trial, found): (Trial, [[StubJournalEntry]]) = try await runner.run(
-            row.failure.name, forcing: ForcedFailure(row.failure, request: matcher), timeout: timeout, searches: [matcher ?? .any])
+            row.failure.name, forcing: ForcedFailure(row.failure, request: matcher), timeout: timeout,
+            searches: [matcher ?? .any])
         let chosen: [StubJournalEntry] = found.flatMap { $0 }
-        if !chosen.isEmpty, !chosen.contains(where: { row.failure.applies(toMethod: $0.method, answer: $0.ruleAnswer) }) {
+        if !chosen.isEmpty, !chosen.contains(where: { row.failure.applies(toMethod: $0.method, answer: $0.ruleAnswer) })
+        {
             return .notApplicable
         }
         let label: String = ObservedRequest.distinct(chosen, in: chosen).first?.label ?? matcher?.summary ?? "a request"
@@ -115,7 +120,8 @@ package struct TableRun: Sendable {
     private func verdictOfRefusal(_ row: RowPlan) async throws -> RowResult.Verdict {
         var reachesSandbox: Bool = plan.reasonToSkipSuccess == nil
         if !reachesSandbox {
-            reachesSandbox = try await runner.run(row.failure.name, forcing: ForcedFailure(.badRequest)).trial.journal.total > 0
+            reachesSandbox =
+                try await runner.run(row.failure.name, forcing: ForcedFailure(.badRequest)).trial.journal.total > 0
         }
         let trial: Trial = try await runner.run(row.failure.name, forcing: ForcedFailure(row.failure)).trial
         return judge.row(row, on: "a request", trial, wasMet: reachesSandbox)

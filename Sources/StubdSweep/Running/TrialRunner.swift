@@ -42,7 +42,9 @@ package struct TrialRunner: Sendable {
                 let outcome: CallOutcome = try await call(CallSetting(row: row, sandbox: sandbox, timeout: timeout))
                 let journal: StubJournal = try await control.journal(of: sandbox.id, matching: nil)
                 var found: [[StubJournalEntry]] = []
-                for search in searches { found.append(try await control.journal(of: sandbox.id, matching: search).entries) }
+                for search in searches {
+                    found.append(try await control.journal(of: sandbox.id, matching: search).entries)
+                }
                 try await control.deleteSandbox(sandbox.id)
                 return (Trial(outcome: outcome, journal: journal), found)
             } catch {

@@ -18,14 +18,19 @@ enum ErrorComparison {
     }
 
     static func describe(_ error: any Error) -> String {
-        if let error = error as? URLError { return "URLError(\(urlErrorNames[error.code] ?? String(error.code.rawValue)))" }
+        if let error = error as? URLError {
+            return "URLError(\(urlErrorNames[error.code] ?? String(error.code.rawValue)))"
+        }
         let text: String = String(describing: error)
         // An enum's own description may be a sentence for users, and the table speaks of cases.
-        let label: String? = Mirror(reflecting: error).displayStyle == .enum ? Mirror(reflecting: error).children.first?.label : nil
+        let label: String? =
+            Mirror(reflecting: error).displayStyle == .enum ? Mirror(reflecting: error).children.first?.label : nil
         return (label.map { text.hasPrefix($0) ? text : "\($0) (\(text))" } ?? text).excerpt(limit: 300)
     }
 
-    static func typeName(of error: any Error) -> String { error is URLError ? "URLError" : String(describing: type(of: error)) }
+    static func typeName(of error: any Error) -> String {
+        error is URLError ? "URLError" : String(describing: type(of: error))
+    }
 
     private static let urlErrorNames: [URLError.Code: String] = [
         .timedOut: ".timedOut", .cancelled: ".cancelled", .cannotConnectToHost: ".cannotConnectToHost",
@@ -41,7 +46,9 @@ enum ErrorComparison {
         let mirrors: (left: Mirror, right: Mirror) = (Mirror(reflecting: left), Mirror(reflecting: right))
         if mirrors.left.displayStyle == .enum {
             // Descriptions can be the same for two cases, so an error's case is told by its number.
-            if let left = left as? any Error, let right = right as? any Error { return caseNumber(left) == caseNumber(right) }
+            if let left = left as? any Error, let right = right as? any Error {
+                return caseNumber(left) == caseNumber(right)
+            }
             return (mirrors.left.children.first?.label ?? String(reflecting: left))
                 == (mirrors.right.children.first?.label ?? String(reflecting: right))
         }

@@ -11,7 +11,9 @@ enum MistypedSettings {
                 case "successRow" where !(value is StubSuccessRow): "StubSuccessRow"
                 default: nil
                 }
-            return wanted.map { "`\(label ?? "")` has the type \(type(of: value)), so Swift ignores it; declare it as \($0)" }
+            return wanted.map {
+                "`\(label ?? "")` has the type \(type(of: value)), so Swift ignores it; declare it as \($0)"
+            }
         }
     }
 }

@@ -21,7 +21,9 @@ struct ServiceCall: @unchecked Sendable {
         defer { timer.cancel() }
         return await withCheckedContinuation { continuation in
             let waiting: Guarded<CheckedContinuation<CallOutcome, Never>?> = Guarded(continuation)
-            let finish: @Sendable (CallOutcome) -> Void = { outcome in waiting.withLock { $0.take() }?.resume(returning: outcome) }
+            let finish: @Sendable (CallOutcome) -> Void = { outcome in
+                waiting.withLock { $0.take() }?.resume(returning: outcome)
+            }
             timer.setEventHandler { @Sendable in
                 isAbandoned.withLock { $0 = true }
                 finish(.hung)
@@ -56,7 +58,11 @@ private final class CallExecutor: TaskExecutor {
         let queue: DispatchQueue = DispatchQueue(label: "stubd.call")
         let run: @Sendable () -> Void = { job.runSynchronously(on: self.asUnownedTaskExecutor()) }
         // An abandoned call may retry for ever. Slowed down, it can still finish, and it leaves the processor to others.
-        if isAbandoned.withLock({ $0 }) { queue.asyncAfter(deadline: .now() + 0.1, execute: run) } else { queue.async(execute: run) }
+        if isAbandoned.withLock({ $0 }) {
+            queue.asyncAfter(deadline: .now() + 0.1, execute: run)
+        } else {
+            queue.async(execute: run)
+        }
     }
 }
 

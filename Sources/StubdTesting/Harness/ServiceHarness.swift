@@ -29,8 +29,12 @@ struct ServiceHarness: Sendable {
         self.plan = plan
 
         var problems: [String] = failures.problems + MistypedSettings.problems(in: service)
-        if plan.rows.isEmpty { problems.append("`table` and `failures` are empty, so no failure would be tried; name one") }
-        if plan.reasonToSkipSuccess?.trimmed.isEmpty == true { problems.append("`success` is left out with no reason; say why") }
+        if plan.rows.isEmpty {
+            problems.append("`table` and `failures` are empty, so no failure would be tried; name one")
+        }
+        if plan.reasonToSkipSuccess?.trimmed.isEmpty == true {
+            problems.append("`success` is left out with no reason; say why")
+        }
         if plan.deadline <= .zero { problems.append("`deadline` is \(plan.deadline.text); set it above zero") }
         self.problems = problems
 
@@ -42,7 +46,8 @@ struct ServiceHarness: Sendable {
 
     /// Never empty, since a test with no arguments would pass without running.
     var rowNames: [String] {
-        (plan.reasonToSkipSuccess == nil || plan.rows.isEmpty ? [TablePlan.success] : []) + plan.rows.map(\.failure.name)
+        (plan.reasonToSkipSuccess == nil || plan.rows.isEmpty ? [TablePlan.success] : [])
+            + plan.rows.map(\.failure.name)
     }
 
     func check(row: String? = nil, at site: CallSite) async {
@@ -55,10 +60,13 @@ struct ServiceHarness: Sendable {
         var problems: [String] = problems
         let knownNames: [String] = rowNames + [TablePlan.success] + StubFailure.builtIn.map(\.name)
         if let onlyRow, !knownNames.contains(onlyRow) {
-            let advice: String = Spelling.advice(for: onlyRow, in: knownNames, otherwise: "`stubd failures` lists the names")
+            let advice: String = Spelling.advice(
+                for: onlyRow, in: knownNames, otherwise: "`stubd failures` lists the names")
             problems.append("STUBD_ROW is \(onlyRow.quoted), which is not a row of \(serviceName); \(advice)")
         }
-        guard problems.isEmpty else { return StubFailureReport(problems.map { RowResult(row: "table", verdict: .failed($0)) }) }
+        guard problems.isEmpty else {
+            return StubFailureReport(problems.map { RowResult(row: "table", verdict: .failed($0)) })
+        }
         if let row, let onlyRow, row != onlyRow { return StubFailureReport([]) }
 
         var plan: TablePlan = plan
@@ -67,14 +75,16 @@ struct ServiceHarness: Sendable {
         do {
             return StubFailureReport(await run(plan, on: try Backend.control(), at: site))
         } catch {
-            return StubFailureReport([RowResult(row: TablePlan.success, verdict: .failed("could not be run: \(error)"))])
+            return StubFailureReport([RowResult(row: TablePlan.success, verdict: .failed("could not be run: \(error)"))]
+            )
         }
     }
 
     private func run(_ plan: TablePlan, on control: any SandboxControl, at site: CallSite) async -> [RowResult] {
         let runner: TrialRunner = TrialRunner(plan: plan, control: control, scheduler: Self.scheduler) { setting in
             let stub: Stub = try Stub(
-                control: control, id: setting.sandbox.id, url: setting.sandbox.url, timeout: TimeInterval(setting.timeout))
+                control: control, id: setting.sandbox.id, url: setting.sandbox.url,
+                timeout: TimeInterval(setting.timeout))
             let note: RowsInFlight.Note = RowsInFlight.add("\(site): \(serviceName), row \(setting.row)")
             defer { RowsInFlight.remove(note) }
             DeadlockWatch.start()

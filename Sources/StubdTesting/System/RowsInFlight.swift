@@ -76,11 +76,14 @@ enum RowsInFlight {
             guard line.pointee != 0 else { continue }
             if isFirst { writeText("\nstubd: these rows were in flight. Set STUBD_ROW=NAME to run just one.\n") }
             isFirst = false
-            _ = write(STDERR_FILENO, line, strnlen(UnsafeRawPointer(line).assumingMemoryBound(to: CChar.self), slotSize))
+            _ = write(
+                STDERR_FILENO, line, strnlen(UnsafeRawPointer(line).assumingMemoryBound(to: CChar.self), slotSize))
         }
     }
 
-    private static func writeText(_ text: StaticString) { _ = write(STDERR_FILENO, text.utf8Start, text.utf8CodeUnitCount) }
+    private static func writeText(_ text: StaticString) {
+        _ = write(STDERR_FILENO, text.utf8Start, text.utf8CodeUnitCount)
+    }
 
     private static func zeroed<Item>(_ count: Int) -> UnsafeMutablePointer<Item> {
         let size: Int = count * MemoryLayout<Item>.stride

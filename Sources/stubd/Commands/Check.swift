@@ -13,7 +13,8 @@ func loadFiles(_ arguments: Arguments) throws(StubError) -> Setup {
     let setup: Setup =
         arguments.config == nil && arguments.stubs.isEmpty
         ? try Setup(foundIn: .workingFolder)
-        : try Setup(configPath: arguments.config, stubs: arguments.stubs.isEmpty ? nil : arguments.stubs, base: .workingFolder)
+        : try Setup(
+            configPath: arguments.config, stubs: arguments.stubs.isEmpty ? nil : arguments.stubs, base: .workingFolder)
     Process.write(setup.warnings.map { "\($0)\n" }.joined(), to: .error)
     return setup
 }

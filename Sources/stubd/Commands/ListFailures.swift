@@ -7,7 +7,8 @@ import StubdFormats
 func listFailures(_ arguments: Arguments) throws(StubError) {
     var own: [CustomFailure] = []
     do throws(StubError) {
-        own = try Setup(configPath: arguments.config ?? "config.json", stubs: [], base: .workingFolder).rules.customFailures
+        own = try Setup(configPath: arguments.config ?? "config.json", stubs: [], base: .workingFolder).rules
+            .customFailures
     } catch {
         // A config.json that nobody named may be missing, or belong to another tool.
         if arguments.config != nil { throw error }
@@ -15,7 +16,8 @@ func listFailures(_ arguments: Arguments) throws(StubError) {
     let rows: [(name: String, table: String, summary: String)] =
         StubFailure.builtIn.map { failure in
             let table: String =
-                [StubFailure].standard.contains(failure) ? "standard" : [StubFailure].full.contains(failure) ? "full" : "by name"
+                [StubFailure].standard.contains(failure)
+                ? "standard" : [StubFailure].full.contains(failure) ? "full" : "by name"
             return (failure.name, table, failure.summary)
         } + own.map { ($0.name, "config", $0.summary) }
     let width: Int = rows.map(\.name.count).max() ?? 0

@@ -15,7 +15,9 @@ func serve(_ arguments: Arguments) throws(StubError) {
     let errors: Log = Log(to: .error)
     let logRequest: @Sendable (StubJournalEntry) -> Void = { output.add($0.description) }
     let server: StubServer = try StubServer(
-        setup, output: StubServer.Output(request: arguments.isQuiet ? nil : logRequest, warning: { errors.add("stubd: \($0)") }))
+        setup,
+        output: StubServer.Output(
+            request: arguments.isQuiet ? nil : logRequest, warning: { errors.add("stubd: \($0)") }))
     defer {
         server.stop()
         output.finish()
@@ -29,7 +31,9 @@ func serve(_ arguments: Arguments) throws(StubError) {
     }
 
     let ports: DaemonPorts = try server.openPorts()
-    output.start(with: ["stubd listening on \(ports.url)"] + (arguments.isQuiet ? [] : ports.hostURLs.map { "  \($0.host) on \($0.url)" }))
+    output.start(
+        with: ["stubd listening on \(ports.url)"]
+            + (arguments.isQuiet ? [] : ports.hostURLs.map { "  \($0.host) on \($0.url)" }))
     if let token = ports.token {
         let source: String = token == setup.config.token ? "the config's token" : "\"Authorization: Bearer \(token)\""
         errors.start(with: ["stubd: other machines can reach this daemon, so admin calls need \(source)"])

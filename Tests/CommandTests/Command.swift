@@ -1,0 +1,68 @@
+import Foundation
+import StubdCore
+import TestSupport
+
+/// The real binary in a process of its own. `STUBD_BINARY` names another build, such as the release one.
+final class Command: HasPort {
+    private static let binary: String = {
+        let bundle = Bundle(for: Command.self).bundleURL
+        let products = bundle.pathExtension == "xctest" ? bundle.deletingLastPathComponent() : bundle
+        return ProcessInfo.processInfo.environment["STUBD_BINARY"] ?? products.appendingPathComponent("stubd").path
+    }()
+
+    static let checkout = URL(fileURLWithPath: #filePath + "/../../..").standardized.path
+
+    private let process = Process()
+    private let output = Pipe()
+    private let errors = Pipe()
+    private let ended = DispatchSemaphore(value: 0)
+    private var unread = ""
+    private(set) var port = 0
+
+    init(_ arguments: [String], in folder: String = checkout) throws {
+        // Changing folder in the child leaves this process's own alone, which Process does not promise.
+        process.executableURL = URL(fileURLWithPath: "/bin/sh")
+        process.arguments = ["-c", "cd \"$0\" && exec \"$@\"", folder, Self.binary] + arguments
+        process.standardOutput = output
+        process.standardError = errors
+        process.terminationHandler = { [ended] _ in ended.signal() }
+        try process.run()
+    }
+
+    deinit { if process.isRunning { kill(pid, SIGKILL) } }
+
+    static func serving(_ arguments: [String] = [], in folder: String = checkout) throws -> Command {
+        let command = try Command(arguments + ["--port", "0"], in: folder)
+        let line = try command.nextLine()
+        guard line.hasPrefix("stubd listening on http://127.0.0.1:") else {
+            throw TestProblem("the first line is \(line)")
+        }
+        command.port = try Port(url: line).port
+        return command
+    }
+
+    var pid: Int32 { process.processIdentifier }
+
+    func nextLine() throws -> String {
+        while !unread.contains("\n") {
+            var entry = pollfd(fd: output.fileHandleForReading.fileDescriptor, events: Int16(POLLIN), revents: 0)
+            let data = poll(&entry, 1, 20_000) > 0 ? output.fileHandleForReading.availableData : Data()
+            guard !data.isEmpty else { throw TestProblem("no line came after \(unread.quoted)") }
+            unread += data.lossyText
+        }
+        let (line, rest) = unread.cut(at: "\n")
+        unread = rest ?? ""
+        return line
+    }
+
+    /// Waits for the end. A death by signal is a negative code.
+    func finish(sending signal: Int32? = nil) throws -> (code: Int32, output: String, errors: String) {
+        if let signal { kill(pid, signal) }
+        guard ended.wait(timeout: .now() + 20) == .success else { throw TestProblem("stubd did not end") }
+        return (
+            process.terminationStatus * (process.terminationReason == .exit ? 1 : -1),
+            unread + output.fileHandleForReading.readDataToEndOfFile().lossyText,
+            errors.fileHandleForReading.readDataToEndOfFile().lossyText
+        )
+    }
+}

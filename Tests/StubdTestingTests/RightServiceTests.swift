@@ -1,0 +1,99 @@
+import Foundation
+import StubdTesting
+
+/// The harness must pass each of these.
+@Suite struct RightServiceTests {
+    private func expectPass(_ report: StubFailureReport, judged: Int, sourceLocation: SourceLocation = #_sourceLocation)
+    {
+        #expect(report.problems == [], sourceLocation: sourceLocation)
+        #expect(report.results.count(where: \.isApplicable) == judged, sourceLocation: sourceLocation)
+    }
+
+    @Test func aPlainOne() async {
+        let plain = service { try await $0.list() }
+        expectPass(await plain.failureReport(), judged: 27)
+        #expect(plain.rows.map(\.name) == ["success"] + [StubFailure].full.map(\.name))
+    }
+
+    @Test(arguments: [true, false])
+    func refreshesItsTokenOn401(startsExpired: Bool) async {
+        let report = await service { api in
+            do {
+                return try await api.list(headers: ["Token": startsExpired ? "old" : "7"])
+            } catch APIError.invalidCredentials {
+                return try await api.list(headers: ["Token": String(api.list("POST /token")[0])])
+            }
+        }.with { $0.rules.append(.get("/receipts", .failure(.unauthorized)).matching(.header("Token", "old"))) }
+            .failureReport()
+        expectPass(report, judged: startsExpired ? 52 : 27)
+    }
+
+    @Test func retriesWithBackOff() async {
+        let report = await service { api in
+            for pause in [10, 20] {
+                if let list = try? await api.list() { return list }
+                try await Task.sleep(for: .milliseconds(pause))
+            }
+            return try await api.list()
+        }.failureReport()
+        expectPass(report, judged: 27)
+    }
+
+    @Test func returnsAResult() async {
+        struct Returning: ServiceTestable {
+            let rules: [StubRule] = [.get("/receipts", .json("[1]"))]
+            let failures = usualFailures
+            func call(_ stub: Stub) async -> Result<[Int], APIError> {
+                do { return .success(try await API(stub).list()) } catch { return .failure(error as! APIError) }
+            }
+        }
+        expectPass(await Returning().failureReport(), judged: 27)
+    }
+
+    @Test func hasErrorsThatAreNotEquatable() async {
+        enum Opaque: Error {
+            case missing
+            case other(any Error)
+        }
+        let report = await Service<Opaque>(failures: [.notFound: .missing, .timeout: .other(CancellationError())]) {
+            api in
+            do { return try await api.list() } catch APIError.notFound { throw Opaque.missing } catch {
+                throw Opaque.other(error)
+            }
+        }.failureReport()
+        expectPass(report, judged: 27)
+    }
+
+    @Test(arguments: [("DELETE", StubResponse.status(204), 23), ("HEAD", .json("[1]"), 18)])
+    func getsNoBody(method: String, response: StubResponse, judged: Int) async {
+        let report = await service { try $0.checked(await $0.send("\(method) /a")) }.with {
+            $0.rules = [.when("/a", response)]
+        }.failureReport()
+        expectPass(report, judged: judged)
+    }
+
+    @Test func sendsTwoRequestsWithAsyncLet() async {
+        let report = await service { api in
+            async let receipts = api.list()
+            async let token = api.list("POST /token")
+            return try await receipts + token
+        }.failureReport()
+        expectPass(report, judged: 52)
+    }
+
+    @Test func sendsAnIdThatChangesOnEveryAttempt() async {
+        let report = await service { api in
+            do { return try await api.list("GET /items/\(UUID())?at=\(UUID())") } catch {
+                return try await api.list("GET /items/\(UUID())")
+            }
+        }.with { $0.rules = [.get("/items/{id}", .json("[]"))] }.failureReport()
+        expectPass(report, judged: 27)
+    }
+
+    @Test func waitsForASlowRuleBeforeTheRequestThatStalls() async {
+        let report = await service([.timeout]) { try await $0.list("POST /token") + $0.list() }.with {
+            $0.rules[1] = .post("/token", .json("[7]").delayed(by: .milliseconds(1100)))
+        }.failureReport()
+        expectPass(report, judged: 3)
+    }
+}
