@@ -4,6 +4,9 @@ import PackageDescription
 /// On other platforms, such as iOS, tests talk to a daemon on the host.
 let serverPlatforms: [Platform] = [.linux, .macOS]
 
+/// Setting `STUBD_WITHOUT_SERVER` builds `StubdTesting` as it is built for those, so that this can be checked anywhere.
+let embedsServer: Bool = Context.environment["STUBD_WITHOUT_SERVER"] == nil
+
 let package: Package = Package(
     name: "stubd",
     platforms: [.macOS(.v13), .iOS(.v16)],
@@ -34,10 +37,9 @@ let package: Package = Package(
         .target(name: "StubdSweep", dependencies: ["StubdCore"]),
         .target(
             name: "StubdTesting",
-            dependencies: [
-                "StubdClient", "StubdSweep", .target(name: "StubdServer", condition: .when(platforms: serverPlatforms)),
-            ],
-            swiftSettings: [.define("STUBD_EMBEDS_SERVER", .when(platforms: serverPlatforms))]),
+            dependencies: ["StubdClient", "StubdSweep"]
+                + (embedsServer ? [.target(name: "StubdServer", condition: .when(platforms: serverPlatforms))] : []),
+            swiftSettings: embedsServer ? [.define("STUBD_EMBEDS_SERVER", .when(platforms: serverPlatforms))] : []),
         .executableTarget(name: "stubd", dependencies: ["StubdCore", "StubdEngine", "StubdFormats", "StubdServer"]),
 
         .target(name: "TestSupport", dependencies: ["StubdCore"], path: "Tests/TestSupport"),

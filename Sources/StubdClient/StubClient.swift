@@ -39,7 +39,9 @@ public struct StubClient: Sendable {
     ) async throws -> Stub {
         let address: SandboxAddress = try await connection.makeSandbox(
             SandboxOptions(stubs: stubs, config: config, failure: failure, keepAlive: keepAlive))
-        return try Stub(control: connection, id: address.id, url: address.url)
+        return try Stub(
+            control: connection, id: address.id, url: address.url,
+            needsForwarding: address.needsForwarding || failure?.urlErrorCode != nil)
     }
 }
 

@@ -15,6 +15,8 @@ public struct StubError: Error, Sendable, Hashable, CustomStringConvertible {
         public static let forbidden: Kind = Kind(status: 403)
         /// There is no such sandbox or rule, or it is gone.
         public static let notFound: Kind = Kind(status: 404)
+        /// A request that was waited for did not come.
+        public static let timedOut: Kind = Kind(status: 408)
         /// What answered is not a stubd that this client understands.
         public static let unexpectedAnswer: Kind = Kind(status: 502)
         /// The server has run out of something, such as ports.
@@ -31,6 +33,14 @@ public struct StubError: Error, Sendable, Hashable, CustomStringConvertible {
     package init(_ kind: Kind, _ description: String) {
         self.kind = kind
         self.description = description
+    }
+
+    /// The error without its places in an admin call's body, which someone who wrote Swift has never seen.
+    package var withoutPositions: StubError {
+        let lines: [String] = description.split(separator: "\n").map { line in
+            line.hasPrefix("body:") ? String(line).cut(at: " ").after ?? "" : String(line)
+        }
+        return StubError(kind, lines.joined(separator: "\n"))
     }
 
     package init(_ diagnostics: [Diagnostic]) {

@@ -12,27 +12,31 @@ package struct Journal: Sendable {
     private var oldest: Int = 0
     private var bytes: Int = 0
     private(set) var total: Int = 0
-    private(set) var misses: Int = 0
-    private(set) var forced: Int = 0
+    private var misses: Int = 0
+    private var forced: Int = 0
 
     package init(entryLimit: Int, byteLimit: Int) {
         self.entryLimit = entryLimit
         self.byteLimit = byteLimit
     }
 
+    package var whole: StubJournal { summary(with: entries) }
     var entries: [StubJournalEntry] { slots.compactMap { $0 } }
     var emptied: Journal { Journal(entryLimit: entryLimit, byteLimit: byteLimit) }
 
-    mutating func append(_ entry: inout StubJournalEntry) {
+    subscript(number: Int) -> StubJournalEntry? { slot(of: number).flatMap { slots[$0] } }
+
+    func summary(with entries: [StubJournalEntry]) -> StubJournal {
+        StubJournal(
+            total: total, misses: misses, forced: forced, dropped: total - (slots.count - oldest), entries: entries)
+    }
+
+    mutating func append(_ entry: StubJournalEntry) {
         total += 1
         if entry.miss != nil { misses += 1 }
         if entry.isForced { forced += 1 }
-        entry.number = total
-        let bodyLimit: Int = min(Self.largestKeptBody, byteLimit / 4)
-        if entry.body.count > bodyLimit { entry.request.body = Array(entry.body.prefix(bodyLimit)) }
-
-        slots.append(entry)
-        bytes += Self.size(of: entry)
+        slots.append(nil)
+        store(entry, in: slots.count - 1)
         while oldest < slots.count, slots.count - oldest > entryLimit || bytes > byteLimit {
             bytes -= slots[oldest].map(Self.size) ?? 0
             slots[oldest] = nil
@@ -42,6 +46,25 @@ package struct Journal: Sendable {
             slots.removeFirst(oldest)
             oldest = 0
         }
+    }
+
+    /// Notes what became of a request that was held.
+    mutating func replace(_ entry: StubJournalEntry) {
+        if entry.miss != nil, self[entry.number]?.miss == nil { misses += 1 }
+        if let slot = slot(of: entry.number) { store(entry, in: slot) }
+    }
+
+    private func slot(of number: Int) -> Int? {
+        let slot: Int = slots.count - 1 - (total - number)
+        return (oldest..<slots.count).contains(slot) ? slot : nil
+    }
+
+    private mutating func store(_ entry: StubJournalEntry, in slot: Int) {
+        var kept: StubJournalEntry = entry
+        let bodyLimit: Int = min(Self.largestKeptBody, byteLimit / 4)
+        if kept.body.count > bodyLimit { kept.request.body = Array(kept.body.prefix(bodyLimit)) }
+        bytes += Self.size(of: kept) - (slots[slot].map(Self.size) ?? 0)
+        slots[slot] = kept
     }
 
     private static func size(of entry: StubJournalEntry) -> Int {

@@ -3,169 +3,137 @@ import StubdCore
 
 /// Request in, decision out, for one sandbox or the main port. Its owner keeps it behind a lock.
 package struct Responder: Sendable {
-    private struct Forcing {
-        let forced: ForcedFailure
-        let pattern: RequestPattern?
-        var seen: Int = 0
-    }
+    /// If the reply has a gate, the request is held, and `operate` gives its real reply later.
+    package typealias Decision = (reply: Reply, entry: StubJournalEntry)
 
-    package let files: RuleSet
-    private var added: RuleIndex = RuleIndex()
-    private var batches: Int = 0
-    private var addedRules: Int = 0
-    /// The requests that each rule has answered, which is also its place in its sequence.
-    private var hits: [ObjectIdentifier: Int] = [:]
+    package var rules: RuleBook
+    package private(set) var journal: Journal
+    private(set) var gates: Gates = Gates()
     private var forcing: Forcing?
-    private var journal: Journal
 
     package init(files: RuleSet, journal: Journal) {
-        self.files = files
+        rules = RuleBook(files: files)
         self.journal = journal
     }
 
     /// Decides what a request gets, and enters it in the journal.
-    package mutating func answer(_ request: HTTPRequest, connection: Int) -> (reply: Reply, entry: StubJournalEntry) {
-        let view: RequestView = view(of: request)
-        let selection: Selection = Selection(for: view, among: [added, files.index])
-        let planned: Reply? = selection.rule.map {
-            $0.replies[min(hits[ObjectIdentifier($0)] ?? 0, $0.replies.count - 1)]
-        }
+    package mutating func answer(_ request: HTTPRequest, connection: Int) -> Decision {
+        let view: RequestView = rules.view(of: request)
+        let selection: Selection = Selection(for: view, among: rules.indexes)
+        let planned: Reply? = selection.rule.map(rules.nextReply)
         var entry: StubJournalEntry = StubJournalEntry(request: request, connection: connection)
+        entry.number = journal.total + 1
         entry.rule = selection.rule?.id
-        entry.ruleAnswer = planned.map {
-            StubJournalEntry.RuleAnswer(contentType: $0.contentType, size: $0.sentBody.count, delay: $0.delay)
-        }
+        entry.ruleAnswer = planned?.ruleAnswer
 
         let reply: Reply
-        if let failed = forcedReply(to: view, rule: selection.rule, planned: planned) {
-            (reply, entry.failure, entry.isForced) = (failed, forcing?.forced.failure, true)
+        if let failed = forcing?.reply(to: view, rule: selection.rule, planned: planned) {
+            (entry.failure, entry.isForced) = (forcing?.forced.failure, true)
+            reply = noted(failed, in: &entry)
         } else if let rule = selection.rule, let planned {
-            hits[ObjectIdentifier(rule), default: 0] += 1
-            let failed: Reply? = planned.failure.flatMap {
-                planned.failing(with: $0, custom: files.customFailures, for: request)
-            }
-            (reply, entry.failure) = (failed ?? planned, failed == nil ? nil : planned.failure)
+            rules.advance(rule)
+            reply = passedThroughGate(planned, &entry)
+        } else if case .ambiguous(let routes) = selection {
+            reply = missed(MissReport.ambiguity(between: routes, for: view), &entry)
         } else {
-            let miss: StubMiss =
-                if case .ambiguous(let routes) = selection {
-                    MissReport.ambiguity(between: routes, for: view)
-                } else {
-                    MissReport.make(for: view, among: [added, files.index])
-                }
-            (reply, entry.miss) = (missReply(miss, to: request), miss)
+            reply = missed(MissReport.make(for: view, among: rules.indexes), &entry)
         }
-        entry.status = reply.sendsStatus ? reply.status : nil
-        journal.append(&entry)
+        journal.append(entry)
         return (reply, entry)
     }
 
+    /// Answers a request only if it meets an at-once failure, and otherwise changes nothing.
+    package mutating func answerIfAtOnce(_ request: HTTPRequest) -> Decision? {
+        let view: RequestView = rules.view(of: request)
+        let rule: CompiledRule? = Selection(for: view, among: rules.indexes).rule
+        let planned: Reply? = rule.map(rules.nextReply)
+        var trial: Forcing? = forcing
+        let isForced: Bool = trial?.reply(to: view, rule: rule, planned: planned) != nil
+        let failure: StubFailure? = isForced ? forcing?.forced.failure : planned?.gate == nil ? planned?.failure : nil
+        return failure?.urlErrorCode == nil ? nil : answer(request, connection: 0)
+    }
+
     /// Enters a request that the server turned away before any rule saw it.
-    package mutating func record(_ entry: inout StubJournalEntry) { journal.append(&entry) }
-
-    /// Adds one batch, whole or not at all, and returns the ids of its rules.
-    package mutating func add(_ rules: [StubRule]) throws(StubError) -> [String] {
-        let compiled: [CompiledRule] = try rules.enumerated().map { (order, rule) throws(StubError) in
-            try CompiledRule(rule, id: "added-\(addedRules + order + 1)", batch: batches + 1, order: order)
-        }
-        batches += 1
-        addedRules += rules.count
-        for rule in compiled { added.insert(rule) }
-        return compiled.map(\.id)
+    package mutating func record(_ entry: inout StubJournalEntry) {
+        entry.number = journal.total + 1
+        journal.append(entry)
     }
 
-    /// Removes one added rule, or all of them if `id` is nil.
-    package mutating func removeRule(_ id: String?) throws(StubError) {
-        let removed: [CompiledRule] = added.rules.filter { id == nil || $0.id == id }
-        if let id, removed.isEmpty {
-            guard files.index.rules.contains(where: { $0.id == id }) else { throw Self.noSuchRule(id) }
-            throw StubError(.invalidInput, "\(id.quoted) comes from a file; edit the file, or add a rule over it")
+    /// Returns the decisions on the requests that the command lets go.
+    package mutating func operate(_ command: GateCommand) throws(StubError) -> [Decision] {
+        if gates.requests(at: command.gate).isEmpty { try rules.requireGate(command.gate) }
+        return try gates.apply(command).map { held in
+            var entry: StubJournalEntry = held.entry
+            let reply: Reply = completed(command.reply(inPlaceOf: held.planned), &entry)
+            journal.replace(entry)
+            return (reply, entry)
         }
-        for rule in removed { hits[ObjectIdentifier(rule)] = nil }
-        added = RuleIndex(id == nil ? [] : added.rules.filter { $0.id != id })
     }
 
-    /// The added rules, newest batch first, and then those of the files.
-    package var rules: [StubListedRule] {
-        (added.rules.sorted { $0.batch > $1.batch } + files.index.rules).map {
-            StubListedRule(id: $0.id, rule: $0.source, hits: hits[ObjectIdentifier($0)] ?? 0)
-        }
+    /// Notes that a held request's client gave up. Returns its entry, if that is still kept.
+    package mutating func clientLeft(_ number: Int) -> StubJournalEntry? {
+        guard var entry = gates.held.removeValue(forKey: number)?.entry ?? journal[number] else { return nil }
+        entry.clientLeft = true
+        journal.replace(entry)
+        return entry
     }
+
+    /// Forgets the held requests, whose connections the server has ended.
+    package mutating func emptyGates() { gates.held = [:] }
 
     package mutating func force(_ forced: ForcedFailure?) throws(StubError) {
         guard let forced else {
             forcing = nil
             return
         }
-        if let problem = forced.failure.unknownName(custom: files.customFailures.map(\.name)) {
-            throw StubError(.invalidInput, problem)
-        }
-        if let id = forced.rule, !(added.rules + files.index.rules).contains(where: { $0.id == id }) {
-            throw Self.noSuchRule(id)
-        }
-        forcing = Forcing(forced: forced, pattern: try forced.request.map(RequestPattern.init))
+        if let id = forced.rule { try rules.requireRule(id) }
+        forcing = try Forcing(forced, customFailures: rules.files.customFailures)
     }
 
-    package func journal(matching request: StubMatcher? = nil) throws(StubError) -> StubJournal {
-        let pattern: RequestPattern? = try request.map(RequestPattern.init)
-        let entries: [StubJournalEntry] = journal.entries.filter { entry in
-            pattern.map { matches($0, view(of: entry.request)) } ?? true
-        }
-        return StubJournal(total: journal.total, misses: journal.misses, forced: journal.forced, entries: entries)
-    }
-
-    /// Ids are not used again, so that a late removal cannot take a newer rule.
     package mutating func reset() {
-        (added, hits, forcing, journal) = (RuleIndex(), [:], nil, journal.emptied)
+        rules.reset()
+        (forcing, gates, journal) = (nil, Gates(), journal.emptied)
     }
 
-    private func view(of request: HTTPRequest) -> RequestView {
-        let isNamed: Bool =
-            request.host != "localhost" && (added.names(host: request.host) || files.index.names(host: request.host))
-        return RequestView(request, borrowsHosts: request.isAddressedLocally && !isNamed)
+    private mutating func passedThroughGate(_ planned: Reply, _ entry: inout StubJournalEntry) -> Reply {
+        guard let gate = planned.gate else { return completed(planned, &entry) }
+        entry.gate = gate
+        if let command = gates.admit(at: gate) { return completed(command.reply(inPlaceOf: planned), &entry) }
+        gates.held[entry.number] = Gates.Held(entry: entry, planned: planned)
+        return planned
     }
 
-    private func matches(_ pattern: RequestPattern, _ view: RequestView) -> Bool {
-        view.method = view.request.method.bytes
-        return pattern.matches(view, borrowing: view.borrowsHosts)
+    /// The reply with its own failure done to it.
+    private func completed(_ planned: Reply, _ entry: inout StubJournalEntry) -> Reply {
+        let failed: Reply? = planned.failure.flatMap {
+            planned.failing(with: $0, custom: rules.files.customFailures, for: entry.request)
+        }
+        entry.failure = failed == nil ? nil : planned.failure
+        if entry.gate != nil { entry.ruleAnswer = planned.ruleAnswer }
+        return noted(failed ?? planned, in: &entry)
     }
 
-    private mutating func forcedReply(to view: RequestView, rule: CompiledRule?, planned: Reply?) -> Reply? {
-        guard let current = forcing, current.forced.rule == nil || current.forced.rule == rule?.id else { return nil }
-        let method: [UInt8] = view.method
-        defer { view.method = method }
-        guard current.pattern.map({ matches($0, view) }) ?? true,
-            let reply = baseOfForcedFailure(planned).failing(
-                with: current.forced.failure, custom: files.customFailures, for: view.request)
-        else { return nil }
-        forcing?.seen += 1
-        let turn: Int = current.seen - current.forced.skip
-        return turn >= 0 && turn < current.forced.times ?? .max ? reply : nil
+    private func noted(_ reply: Reply, in entry: inout StubJournalEntry) -> Reply {
+        if reply.isURLError, !entry.request.isForwarded {
+            let reason: String =
+                "\(entry.failure?.name ?? "") has no form on the wire; send the request through stub.session, "
+                + "or a session made from stub.configuration"
+            return missed(StubMiss(reason: reason, nearest: []), &entry)
+        }
+        entry.status = reply.sendsStatus ? reply.status : nil
+        return reply
     }
 
-    /// What a forced failure is done to: the rule's body and headers where it needs them, and never the rule's waits.
-    private func baseOfForcedFailure(_ planned: Reply?) -> Reply {
-        guard var base = planned, let failure = forcing?.forced.failure else { return Reply(StubResponse()) }
-        let custom: CustomFailure? = files.customFailures.first { $0.name == failure.name }
-        let builtIn: StubFailure? = custom == nil ? failure : custom?.response.failure
-        guard custom?.replacesAnswer != true, builtIn?.damagesBody != false else { return Reply(StubResponse()) }
-        (base.delay, base.bandwidth) = (.zero, nil)
-        // Under an error status, a client would fail without ever looking at the content.
-        if builtIn?.isContentRow == true, base.status >= 300 { base.status = 200 }
-        return base
-    }
-
-    private func missReply(_ miss: StubMiss, to request: HTTPRequest) -> Reply {
+    private func missed(_ miss: StubMiss, _ entry: inout StubJournalEntry) -> Reply {
+        (entry.miss, entry.status) = (miss, rules.files.missStatus)
         let body: JSON = .object([
-            "error": .string(miss.reason), "method": .string(request.method), "host": .string(request.host),
-            "target": .string(request.target), "nearest": miss.nearestJSON,
+            "error": .string(miss.reason), "method": .string(entry.method), "host": .string(entry.host),
+            "target": .string(entry.target), "nearest": miss.nearestJSON,
         ])
         return Reply(
             .json(
-                body.text, status: files.missStatus, headers: ["Stubd-Miss": "1", "X-Content-Type-Options": "nosniff"]))
-    }
-
-    private static func noSuchRule(_ id: String) -> StubError {
-        StubError(.notFound, "there is no rule \(id.quoted); listing the rules shows their ids")
+                body.text, status: rules.files.missStatus,
+                headers: ["Stubd-Miss": "1", "X-Content-Type-Options": "nosniff"]))
     }
 }
 #endif

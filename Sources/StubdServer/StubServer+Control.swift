@@ -2,72 +2,52 @@
 import StubdCore
 import StubdEngine
 
-extension StubServer: SandboxControl {
+// What Swift sends is written out and read back, so that it meets the same checks as it would at a daemon.
+extension StubServer: SandboxControl, AtOnceControl {
     package func makeSandbox(_ options: SandboxOptions) throws(StubError) -> SandboxAddress {
         try makeSandbox(options, reachedAt: nil)
     }
 
-    // What Swift sends is written out and read back, so that it meets the same checks as it would at a daemon.
     package func add(_ rules: [StubRule], to id: String?) throws(StubError) -> [String] {
-        try addRules(in: try StubRule.ruleFile(rules).bytes, to: id)
+        try fromSwift { try addRules(in: try StubRule.ruleFile(rules).bytes, to: id) }
     }
 
-    package func rules(in id: String?) throws(StubError) -> [StubListedRule] {
-        try sandbox(id).withResponder { $0 }.rules
-    }
+    package func rules(in id: String?) throws(StubError) -> [StubListedRule] { try sandbox(id).responder.rules.listed }
 
     package func removeRule(_ rule: String?, from id: String?) throws(StubError) {
-        try sandbox(id).withResponder { (responder) throws(StubError) in try responder.removeRule(rule) }
+        try sandbox(id).withResponder { (responder) throws(StubError) in try responder.rules.remove(rule) }
     }
 
     package func force(_ failure: ForcedFailure?, on id: String?) throws(StubError) {
         guard let failure else { return try sandbox(id).force(nil) }
-        try forceFailure(in: try failure.encoded().bytes, on: id)
+        try fromSwift { try forceFailure(in: try failure.encoded().bytes, on: id) }
     }
 
-    package func journal(of id: String?, matching request: StubMatcher?) throws(StubError) -> StubJournal {
-        guard let request else { return try sandbox(id).withResponder { $0 }.journal() }
-        return try searchJournal(for: JSON.object(["request": try request.encoded()]).bytes, of: id)
+    package func journal(of id: String?) throws(StubError) -> StubJournal { try sandbox(id).responder.journal.whole }
+
+    package func search(_ query: JournalQuery, in id: String?) async throws -> StubJournal {
+        let body: [UInt8] = try query.encoded().bytes
+        return try await withCheckedThrowingContinuation { continuation in
+            search(in: body, of: id) { continuation.resume(with: $0.mapError(\.withoutPositions)) }
+        }
+    }
+
+    package func operate(_ command: GateCommand, in id: String?) throws(StubError) {
+        try fromSwift { try operate(command.verb, gate: command.gate, body: try command.encoded().bytes, in: id) }
     }
 
     package func reset(_ id: String?) throws(StubError) { try sandbox(id).reset() }
 
-    func addRules(in body: [UInt8], to id: String?) throws(StubError) -> [String] {
-        let sandbox: Sandbox = try sandbox(id)
-        let rules: [StubRule] = try decode(body, for: sandbox) { $0.ruleFile($1).map(\.rule) }
-        return try sandbox.withResponder { (responder) throws(StubError) in try responder.add(rules) }
+    package func urlErrorCode(for request: HTTPRequest, in id: String?) -> Int? {
+        (try? sandbox(id))?.urlErrorCode(for: request)
     }
 
-    func forceFailure(in body: [UInt8], on id: String?) throws(StubError) {
-        let sandbox: Sandbox = try sandbox(id)
-        try sandbox.force(try decode(body, for: sandbox) { $0.forcedFailure($1) })
-    }
-
-    func searchJournal(for body: [UInt8], of id: String?) throws(StubError) -> StubJournal {
-        let sandbox: Sandbox = try sandbox(id)
-        let request: StubMatcher = try decode(body, for: sandbox) { decoder, json in
-            decoder.reader.fields(json, "the body", keys: ["request"])?["request"].flatMap { decoder.matcher($0) }
-                ?? .any
+    private func fromSwift<Value>(_ call: () throws -> Value) throws(StubError) -> Value {
+        do {
+            return try call()
+        } catch {
+            throw (error as? StubError)?.withoutPositions ?? StubError(.invalidInput, "\(error)")
         }
-        // The search runs on a copy, so that traffic does not wait for it.
-        return try sandbox.withResponder { $0 }.journal(matching: request)
-    }
-
-    func decode<Value>(_ body: [UInt8], for sandbox: Sandbox, _ read: (RuleDecoder, JSON) -> Value?) throws(StubError)
-        -> Value
-    {
-        let reader: JSONReader = JSONReader(body, source: "body")
-        let decoder: RuleDecoder = RuleDecoder(
-            reader: reader, customFailures: sandbox.customFailures, regexFault: Pattern.fault
-        ) {
-            (_) throws(StubError) in
-            throw StubError(
-                .invalidInput, "\"file\" only works in rule files; send the bytes as \"json\", \"body\" or \"base64\"")
-        }
-        guard let value = reader.root().flatMap({ read(decoder, $0) }), !reader.hasErrors else {
-            throw StubError(reader.diagnostics)
-        }
-        return value
     }
 }
 #endif

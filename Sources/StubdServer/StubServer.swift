@@ -67,6 +67,7 @@ package final class StubServer: Sendable {
         guard !before.isStopped else { return }
         for listener in before.listeners { listener.close() }
         for entry in before.sandboxes.values { entry.sandbox.close() }
+        main.close()
         network.stop()
     }
 
@@ -81,8 +82,9 @@ package final class StubServer: Sendable {
 
     /// - Parameter host: The name by which the caller reached the server, if it listens on every interface.
     func makeSandbox(_ options: SandboxOptions, reachedAt host: String?) throws(StubError) -> SandboxAddress {
+        let rules: RuleSet = try files.rules(for: options)
         let sandbox: Sandbox = Sandbox(
-            rules: try files.rules(for: options), limits: config.limits, keepsAlive: options.keepAlive,
+            rules: rules, limits: config.limits, keepsAlive: options.keepAlive,
             log: output.request)
         let socket: Socket
         do {
@@ -105,7 +107,8 @@ package final class StubServer: Sendable {
             throw error
         }
         return SandboxAddress(
-            id: id, url: "http://\((addresses[0].isWildcard ? host : nil) ?? urlHost):\(listener.port)")
+            id: id, url: "http://\((addresses[0].isWildcard ? host : nil) ?? urlHost):\(listener.port)",
+            needsForwarding: rules.needsForwarding)
     }
 
     package func deleteSandbox(_ id: String) throws(StubError) {

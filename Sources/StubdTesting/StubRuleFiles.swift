@@ -6,6 +6,7 @@ import Foundation
 public struct StubRuleFiles: Sendable {
     private enum Source {
         case package
+        case inherited
         case stubs([String])
         case config(String)
     }
@@ -14,6 +15,8 @@ public struct StubRuleFiles: Sendable {
 
     /// The package's `config.json` if that has a `stubs` key, else its `stubs` folder, else nothing.
     public static let package: StubRuleFiles = StubRuleFiles(source: .package)
+    /// For a trait: the files of the suite's trait, or else `.package`.
+    public static let inherited: StubRuleFiles = StubRuleFiles(source: .inherited)
     /// No files.
     public static let none: StubRuleFiles = StubRuleFiles(source: .stubs([]))
 
@@ -23,6 +26,8 @@ public struct StubRuleFiles: Sendable {
     /// The stubs and failures of this config.
     public static func config(_ path: String) -> StubRuleFiles { StubRuleFiles(source: .config(path)) }
 
+    var isInherited: Bool { if case .inherited = source { true } else { false } }
+
     func options(forTestAt file: String) -> SandboxOptions {
         let root: String? = Self.packageRoot(above: file)
         func absolute(_ path: String) -> String {
@@ -31,7 +36,7 @@ public struct StubRuleFiles: Sendable {
         switch source {
         case .stubs(let paths): return SandboxOptions(stubs: paths.map(absolute))
         case .config(let path): return SandboxOptions(config: absolute(path))
-        case .package:
+        case .package, .inherited:
             guard root != nil else { return SandboxOptions(stubs: []) }
             if Self.namesStubs(absolute("config.json")) { return SandboxOptions(config: absolute("config.json")) }
             return SandboxOptions(stubs: Self.names(in: absolute("stubs")) == nil ? [] : [absolute("stubs")])

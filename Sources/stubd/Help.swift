@@ -20,7 +20,7 @@ extension Arguments.Command {
             \(Self.fileFlags)
               --port N         The main port (8080). 0 picks a free one
               --bind ADDRESS   The address to listen on (127.0.0.1 and ::1)
-              --fail FAILURE   Answer every request on the main port with this failure
+              --fail FAILURE   Answer every request outside sandboxes with this failure, until it is cleared
               --quiet          Print no line for each request
               --help, --version
 

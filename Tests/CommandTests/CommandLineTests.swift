@@ -7,7 +7,7 @@ import Testing
         (["--version"], "stubd \(stubdVersion)\n"), (["--help"], "--fail FAILURE"),
         (["check", "-h"], "stubd check --stubs"),
         (["check"], "ok: 15 rules in 3 files\n"), (["check", "--stubs=stubs/api"], "ok: 11 rules in 2 files\n"),
-        (["failures"], "token-expired       config    status 401\n"),
+        (["failures"], "config    status 401\n"),
     ])
     func anAnswerGoesToStandardOutput(arguments: [String], expected: String) throws {
         let result = try Command(arguments).finish()

@@ -44,6 +44,10 @@ import Testing
 
     @Test(arguments: [
         (#""request": "GET receipts", "response": {}"#, "start it with \"/\""),
+        (#""request": "GET /a/:id", "response": {}"#, "write {id}"),
+        (#""request": "GET /a HTTP/1.1", "response": {}"#, "remove it"),
+        (#""request": "GET /_stubd/a", "response": {}"#, "the admin API takes"),
+        (#""request": "/a", "response": "404""#, "write {\"status\": 404}"),
         (#""request": "GET /a/{id", "response": {}"#, "stray brace"),
         (#""request": "GET ftp://a.test/", "response": {}"#, "unknown scheme"),
         (#""request": "ANY /a", "response": {}"#, "leave the method out"),

@@ -28,7 +28,10 @@ import Testing
         #expect(responder.ask(line, body: body).entry.miss?.nearest.map(\.differences) == [[difference]])
     }
 
-    @Test(arguments: [("GET /reciepts", "1"), ("GET /receipts/", "1"), ("GET /users/7", "3"), ("PUT /orders", "2")])
+    @Test(arguments: [
+        ("GET /reciepts", "1"), ("GET /receipts/", "1"), ("GET /users/7", "3"), ("PUT /orders", "2"),
+        ("GET /api/v1/orders", "2"), ("GET /ORDERS", "2"),
+    ])
     func theLikeliestRuleComesFirst(line: String, nearest: String) throws {
         var responder = try Responder(
             matching: "GET /recipes/{id}", "GET /receipts", "POST /orders", "GET /v1/users/{id}")

@@ -43,7 +43,7 @@ import Testing
 
     @Test func anOwnFailureReplacesTheAnswerOrIsDoneToIt() throws {
         var responder = try Responder(
-            [.get("/a", .text("real")), .get("/b", .failure("expired"))],
+            [.get("/a", .text("real")), .get("/b", .failure("expired")), .get("/c", .failure(.conflict))],
             failures: [
                 CustomFailure(name: "expired", response: .json("{}", status: 401), replacesAnswer: true),
                 CustomFailure(name: "slow", response: .status(200).delayed(by: .seconds(3)), replacesAnswer: false),
@@ -52,6 +52,7 @@ import Testing
         try responder.force(ForcedFailure("slow"))
         let reply = responder.ask("GET /a").reply
         #expect(reply.body == "real".bytes && reply.delay == .seconds(3))
+        #expect(responder.ask("GET /c").reply.status == 409 && responder.ask("GET /d").entry.miss != nil)
     }
 
     @Test(arguments: [
@@ -66,16 +67,18 @@ import Testing
         var responder = try Responder([.get("/ok/{n}", .status(200))], entries: 3)
         responder.ask("GET /missing")
         for number in 2...50 { responder.ask("GET /ok/\(number)") }
-        let journal = try responder.journal()
+        let journal = responder.journal.whole
         #expect((journal.total, journal.misses) == (50, 1))
         #expect(journal.entries.map(\.target) == ["/ok/48", "/ok/49", "/ok/50"])
-        #expect(try responder.journal(matching: "/ok/49").entries.map(\.number) == [49])
+        #expect(
+            try JournalSearch(JournalQuery(request: "/ok/49"), in: responder).result(in: responder).entries.map(
+                \.number) == [49])
     }
 
     @Test func theJournalIsBoundedInBytes() throws {
         var responder = try Responder([.post("/a", .status(200))], bytes: 10_000)
         for _ in 0..<20 { responder.ask("POST /a", body: String(repeating: "x", count: 50_000)) }
-        let journal = try responder.journal()
+        let journal = responder.journal.whole
         #expect(journal.total == 20 && journal.entries.last?.bodySize == 50_000)
         #expect((1...10_000).contains(journal.entries.map(\.body.count).reduce(0, +)))
     }

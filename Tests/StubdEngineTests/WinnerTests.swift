@@ -26,12 +26,12 @@ import Testing
             .get("/**", .status(200)).withPriority(1),
         ])
         #expect(responder.ask("GET /a").entry.rule == "1")
-        _ = try responder.add([.get("/a", .status(200)).withPriority(9)])
-        let newest = try responder.add([.when(.any, .status(200)).withPriority(-1)])
+        _ = try responder.rules.add([.get("/a", .status(200)).withPriority(9)])
+        let newest = try responder.rules.add([.when(.any, .status(200)).withPriority(-1)])
         #expect(responder.ask("GET /a").entry.rule == newest[0])
-        try responder.removeRule(newest[0])
+        try responder.rules.remove(newest[0])
         #expect(responder.ask("GET /a").entry.rule == "added-1")
-        try responder.removeRule(nil)
+        try responder.rules.remove(nil)
         #expect(responder.ask("GET /a").entry.rule == "1")
     }
 
@@ -61,7 +61,8 @@ import Testing
         ("/items/N", "/items/7"), ("/N/{id}/x", "/7/1/x"), ("/N/**", "/7/a/b"),
         ("/find?format=json&q=N", "/find?format=json&q=7"),
         ("http://hN.test/a", "http://h7.test/a"), ("http://*.hN.test/a", "http://x.h7.test/a"),
-        (#"{"path": {"regex": "/N/\\d+"}}"#, "/7/1"),
+        (#"{"path": {"regex": "/N/\\d+"}}"#, "/7/1"), (#"{"anyOf": ["/aN", "/bN"]}"#, "/b7"),
+        (#"{"target": "/aN?x=1"}"#, "/a7?x=1"),
     ])
     func aLookupMeetsFewRulesHoweverManyThereAre(shape: String, target: String) throws {
         let rules = try (0..<1000).map {

@@ -18,7 +18,7 @@ import Testing
     }
 
     private func ids(_ setup: Setup) -> [String] {
-        Responder(files: setup.rules, journal: Journal(entryLimit: 0, byteLimit: 0)).rules.map(\.id)
+        Responder(files: setup.rules, journal: Journal(entryLimit: 0, byteLimit: 0)).rules.listed.map(\.id)
     }
 
     @Test func ruleFilesAreFoundAtAnyDepthAndSortedByPath() throws {

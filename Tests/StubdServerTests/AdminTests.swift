@@ -10,9 +10,11 @@ import Testing
             (["Origin": "http://other.test"], "", 403), (["Origin": "null"], "", 403),
             (["Origin": "http://localhost:1"], "", 403), (["Host": "other.test"], "", 403),
             (["Host": "127.0.0.1.other.test"], "", 403),
-            (["Host": "api.test.localhost"], "", 403), (["Content-Type": "text/plain"], "{}", 415), ([:], "{}", 415),
+            (["Host": "api.test.localhost"], "", 403),
+            (["Host": "other.test", "Stubd-Origin": "http://localhost"], "", 403),
+            (["Content-Type": "text/plain"], "{}", 415), ([:], "{}", 415),
         ] as [(StubHeaders, String, Int)])
-    func everyRouteStandsBehindTheGate(headers: StubHeaders, body: String, status: Int) async throws {
+    func everyRouteStandsBehindTheGuard(headers: StubHeaders, body: String, status: Int) async throws {
         try await withServer { server in
             let sandbox = try server.sandbox()
             try server.admin("POST", sandbox.route + "/rules", ruleFile(#"{"request": "/a", "response": {}}"#))
@@ -29,7 +31,7 @@ import Testing
         }
     }
 
-    @Test func theGateLetsTheDaemonsOwnPagesThroughAndNoProxiedName() async throws {
+    @Test func theGuardLetsTheDaemonsOwnPagesThroughAndNoProxiedName() async throws {
         try await withServer { server throws in
             let own: StubHeaders = ["Host": "127.0.0.1:\(server.port)", "Origin": "http://localhost:\(server.port)"]
             #expect(try server.fetch("GET /_stubd/health", headers: own).status == 200)
@@ -48,7 +50,7 @@ import Testing
         ] as [(StubHeaders, Int?)])
     func beyondLoopbackATokenTakesThePlaceOfTheHostCheck(headers: StubHeaders, status: Int?) {
         let request = HTTPRequest(method: "GET", target: "/_stubd/health", headers: headers)
-        #expect(AdminGate(token: "sesame").refusal(of: request, authority: nil)?.status == status)
+        #expect(AdminGuard(token: "sesame").refusal(of: request, authority: nil)?.status == status)
     }
 
     @Test(arguments: [

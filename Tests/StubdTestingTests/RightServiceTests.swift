@@ -25,7 +25,7 @@ import StubdTesting
             }
         }.with { $0.rules.append(.get("/receipts", .failure(.unauthorized)).matching(.header("Token", "old"))) }
             .failureReport()
-        expectPass(report, judged: startsExpired ? 52 : 27)
+        expectPass(report, judged: startsExpired ? 73 : 27)
     }
 
     @Test func retriesWithBackOff() async {
@@ -88,6 +88,40 @@ import StubdTesting
             }
         }.with { $0.rules = [.get("/items/{id}", .json("[]"))] }.failureReport()
         expectPass(report, judged: 27)
+    }
+
+    @Test(
+        arguments: [
+            ("GET /receipts?nonce=COUNT", "GET /receipts?nonce=COUNT&page=2", nil),
+            ("POST /token", "POST /token", #"{"method": "N", "id": COUNT}"#),
+            ("POST /token", "POST /token", "COUNT"), ("GET /receipts?try=COUNT", "POST /token", nil),
+        ] as [(String, String, String?)])
+    func retriesWithARequestThatChanges(first: String, second: String, body: String?) async {
+        let report = await service([.serverError, .connectionDrop, .redirectLoop]) { api in
+            var count = 0
+            func send(_ line: String, _ number: Int) async throws {
+                count += 1
+                func filled(_ text: String) -> String {
+                    text.replacing("COUNT", with: String(count)).replacing("N", with: String(number))
+                }
+                try await api.list(filled(line), body: body.map(filled))
+            }
+            for (number, line) in [first, second].enumerated() {
+                do { try await send(line, number) } catch { try await send(line, number) }
+            }
+            return ()
+        }.failureReport()
+        expectPass(report, judged: 7)
+    }
+
+    @Test func fansOutToTwentyRequests() async {
+        let report = await service([.serverError, .connectionDrop, .timeout]) { api in
+            try await withThrowingTaskGroup { group in
+                for page in 0..<20 { group.addTask { try await api.list("GET /receipts?page=\(page)") } }
+                return try await group.reduce([], +)
+            }
+        }.failureReport()
+        expectPass(report, judged: 61)
     }
 
     @Test func waitsForASlowRuleBeforeTheRequestThatStalls() async {

@@ -59,7 +59,7 @@ import FoundationNetworking
         } matching: {
             $0.sourceLocation?.line == line && $0.comments.first?.rawValue.contains("expected /receipts") == true
         }
-        try await withStub(allowsMisses: true) { stub async throws in
+        try await withStub(options: .allowMisses) { stub async throws in
             #expect(try await API(stub).send("GET /reciepts").status == 404)
         }
     }

@@ -14,7 +14,8 @@ struct API {
     let url: URL
     var session: URLSession
 
-    init(_ stub: Stub) { (url, session) = (stub.url, stub.session) }
+    init(url: URL, session: URLSession) { (self.url, self.session) = (url, session) }
+    init(_ stub: Stub) { self.init(url: stub.url, session: stub.session) }
 
     func send(_ line: String, headers: [String: String] = [:], body: String? = nil) async throws -> (
         status: Int, body: Data
@@ -80,6 +81,8 @@ struct Service<E: Error>: ServiceTestable {
     var failingRequests: [StubMatcher] = []
     var deadline: Duration = .seconds(60)
     var serial = false
+    var atOnce = false
+    var usesSharedSession = false
     var successRow: StubSuccessRow = .required
     let body: @Sendable (API) async throws -> Any
 
@@ -95,6 +98,19 @@ struct Service<E: Error>: ServiceTestable {
 func service(_ table: [StubFailure] = .full, _ body: @escaping @Sendable (API) async throws -> Any) -> Service<APIError>
 {
     Service(failures: table == .full ? usualFailures : [:], table: table, body: body)
+}
+
+/// The messages with which `body` would have failed the test.
+func issues(_ body: () async throws -> Void) async throws -> [String] {
+    let messages = Guarded<[String]>([])
+    try await withKnownIssue(isIntermittent: true, body) {
+        true
+    } matching: { issue in
+        guard case .unconditional = issue.kind else { return false }
+        messages.withLock { $0 += issue.comments.prefix(1).map(\.rawValue) }
+        return true
+    }
+    return messages.withLock { $0 }
 }
 
 extension StubFailureReport {

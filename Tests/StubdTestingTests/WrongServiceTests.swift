@@ -137,6 +137,42 @@ import FoundationNetworking
                 == (hidden == 1 ? [true, nil] : [nil, true]), "\(report.problems)")
     }
 
+    @Test func hidesTheFailureOfAReload() async {
+        let report = await service([.serverError]) { api in
+            try await api.list() + api.list("POST /token") + ((try? await api.list()) ?? [])
+        }.failureReport()
+        #expect(report.failedRequests == ["GET /receipts (request 3)"])
+    }
+
+    @Test(arguments: ["1", "2"])
+    func hidesOneOfTwoPagesThatDifferInAHeader(hidden: String) async {
+        let report = await service([.serverError]) { api in
+            for page in ["1", "2"] {
+                do { try await api.list(headers: ["Page": page]) } catch  where page == hidden {}
+            }
+            return ()
+        }.with { $0.rules.append(.get("/receipts", .json("[3]")).matching(.header("Page", "2"))) }.failureReport()
+        #expect(report.failedRequests == ["GET /receipts (request \(hidden))"])
+    }
+
+    @Test func retriesItsFirstRequestAndThenHidesItsFailure() async {
+        let report = await service([.serverError]) { api in
+            if (try? await api.list("GET /receipts?id=\(UUID())")) == nil {
+                _ = try? await api.list("GET /receipts?id=\(UUID())")
+            }
+            return try await api.list("GET /receipts?id=\(UUID())")
+        }.failureReport()
+        #expect(report.results.map { $0.problem != nil } == [false, true, false])
+    }
+
+    @Test func neverUsesAnExpectedRule() async {
+        let report = await service { try await $0.list() }.with { $0.rules[1].isExpected = true }.failureReport()
+        #expect(
+            report.problems.map { $0.hasPrefix("success: expected POST /token, but no request used that rule") } == [
+                true
+            ])
+    }
+
     @Test func throwsFromACacheWithoutMeetingItsFailure() async {
         let hasRun = Guarded(false)
         let report = await service([.serverError]) { api in

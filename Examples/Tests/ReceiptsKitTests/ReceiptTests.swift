@@ -1,21 +1,28 @@
 import ReceiptsKit
 import StubdTesting
 
-/// With no `rules`, the answers come from this package's `stubs` folder.
-struct OneReceipt: ServiceTestable {
-    let failures: FailureTable<HTTPError> = [.notFound: .notFound, .malformedJSON: .invalidResponse]
+/// One declaration covers every call. Those with no `rules` are answered from this package's `stubs` folder.
+let receiptsService = ServiceContract<ReceiptsService, HTTPError>("Receipts", failures: .app)
+    .implementation("URLSession") { ReceiptsService(baseURL: $0.url, session: $0.session) }
+    .call("receipts", rules: [.get("/receipts", .json("[1, 2]"))]) { try await $0.receipts() }
+    .call("receipt", failures: [.malformedJSON: .invalidResponse]) { try await $0.receipt(id: 1) }
+    .call("delete") { try await $0.delete(id: 1) }
 
-    func call(_ stub: Stub) async throws {
-        _ = try await ReceiptsService(baseURL: stub.url, session: stub.session).receipt(id: 1)
-    }
-}
-
-@Test func oneReceiptFails() async { await OneReceipt().checkFailures() }
+@Test func everyCallFails() async { await receiptsService.checkFailures() }
 
 @Test func receiptIsDecoded() async throws {
     try await withStub { stub in
         let receipt = try await ReceiptsService(baseURL: stub.url, session: stub.session).receipt(id: 1)
         #expect(receipt.merchant == "Corner Bakery")
-        #expect(try await stub.journal().entries.map(\.target) == ["/receipts/1"])
+        await stub.verify("GET /receipts/1", .once)
+    }
+}
+
+@Test func aCancelledCallLeavesTheServer() async throws {
+    try await withStub([.get("/receipts", .json("[1, 2]").held(at: "list"))]) { stub in
+        let loading = Task { try await ReceiptsService(baseURL: stub.url, session: stub.session).receipts() }
+        try await stub.gate("list").waitForRequest()
+        loading.cancel()
+        #expect(try await stub.waitForClientToLeave().target == "/receipts")
     }
 }

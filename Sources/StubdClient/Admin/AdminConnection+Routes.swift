@@ -12,10 +12,7 @@ extension AdminConnection: SandboxControl {
     }
 
     package func makeSandbox(_ options: SandboxOptions) async throws -> SandboxAddress {
-        try await call("POST", ["sandboxes"], body: options.json) { json in
-            guard let id = json["id"]?.string, let url = json["url"]?.string else { return nil }
-            return SandboxAddress(id: id, url: url)
-        }
+        try await call("POST", ["sandboxes"], body: options.json, read: SandboxAddress.init(json:))
     }
 
     package func deleteSandbox(_ sandbox: String) async throws { try await send("DELETE", path(sandbox)) }
@@ -42,11 +39,18 @@ extension AdminConnection: SandboxControl {
         try await send(failure == nil ? "DELETE" : "PUT", path(sandbox, "failure"), body: failure?.encoded())
     }
 
-    package func journal(of sandbox: String?, matching request: StubMatcher?) async throws -> StubJournal {
-        guard let request else { return try await call("GET", path(sandbox, "journal"), read: StubJournal.init(json:)) }
-        return try await call(
-            "POST", path(sandbox, "journal", "search"), body: .object(["request": request.encoded()]),
+    package func journal(of sandbox: String?) async throws -> StubJournal {
+        try await call("GET", path(sandbox, "journal"), read: StubJournal.init(json:))
+    }
+
+    package func search(_ query: JournalQuery, in sandbox: String?) async throws -> StubJournal {
+        try await call(
+            "POST", path(sandbox, "journal", "search"), body: query.encoded(), wait: query.timeout,
             read: StubJournal.init(json:))
+    }
+
+    package func operate(_ command: GateCommand, in sandbox: String?) async throws {
+        try await send("POST", path(sandbox, "gates", command.gate, command.verb.rawValue), body: command.encoded())
     }
 
     package func reset(_ sandbox: String?) async throws { try await send("POST", path(sandbox, "reset")) }

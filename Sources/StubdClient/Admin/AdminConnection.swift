@@ -11,7 +11,8 @@ package struct AdminConnection: Sendable {
         ProcessInfo.processInfo.environment["STUBD_ADMIN_URL"].flatMap { $0.isEmpty ? nil : $0 }
     }
 
-    private static let session: URLSession = URLSession(configuration: .isolated(timeout: 60))
+    private static let patience: TimeInterval = 60
+    private static let session: URLSession = URLSession(configuration: .isolated(timeout: patience))
 
     /// The main port's URL, with no slash at its end.
     let address: String
@@ -30,7 +31,9 @@ package struct AdminConnection: Sendable {
     }
 
     /// - Parameter read: Gets the answer's JSON, or null for a 204. It returns nil if that is not what stubd sends.
-    func call<Value>(_ method: String, _ path: [String], body: JSON? = nil, read: (JSON) -> Value?) async throws
+    func call<Value>(
+        _ method: String, _ path: [String], body: JSON? = nil, wait: Duration = .zero, read: (JSON) -> Value?
+    ) async throws
         -> Value
     {
         let route: String = path.map {
@@ -46,6 +49,7 @@ package struct AdminConnection: Sendable {
         }
         var request: URLRequest = URLRequest(url: url)
         request.httpMethod = method
+        request.timeoutInterval = Self.patience + wait.inSeconds
         if let token { request.setValue("Bearer \(token)", forHTTPHeaderField: "Authorization") }
         if let body {
             request.httpBody = Data(body.bytes)
@@ -63,7 +67,8 @@ package struct AdminConnection: Sendable {
             let kind: StubError.Kind =
                 [401, 403, 404, 503].contains(status) ? StubError.Kind(status: status) : .invalidInput
             let advice: String = status == 401 ? ". Pass the token to StubClient, or set STUBD_TOKEN" : ""
-            throw StubError(kind, "\(asked) was answered \(status): \(message)\(advice)")
+            throw StubError(
+                kind, "\(asked) was answered \(status): \(StubError(kind, message).withoutPositions)\(advice)")
         }
         throw StubError(
             .unexpectedAnswer,

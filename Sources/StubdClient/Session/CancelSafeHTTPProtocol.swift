@@ -8,7 +8,7 @@ import FoundationNetworking
 /// its completion runs on that queue and waits for the lock. All sessions share the queue, so the process stops.
 /// Two `async let` requests that both fail are enough. `EndingRelay` breaks the cycle.
 final class CancelSafeHTTPProtocol: URLProtocol {
-    private static let native: URLProtocol.Type? = URL(string: "http://127.0.0.1/").flatMap { url in
+    static let native: URLProtocol.Type? = URL(string: "http://127.0.0.1/").flatMap { url in
         URLSessionConfiguration.default.protocolClasses?.compactMap { $0 as? URLProtocol.Type }
             .first { $0.canInit(with: URLRequest(url: url)) }
     }
@@ -30,6 +30,7 @@ final class CancelSafeHTTPProtocol: URLProtocol {
     override func startLoading() {
         guard !hasEnded, let task else { return }
         loader = loader ?? Self.native?.init(task: task, cachedResponse: cachedResponse, client: client)
+        if task is URLSessionDownloadTask { InnerSession.load(of: task)?.outer.downloadLoader.withLock { $0 = loader } }
         loader?.startLoading()
     }
 

@@ -15,6 +15,10 @@ final class EndingRelay: NSObject, URLProtocolClient {
     var hasEnded: Bool { ended.withLock { $0 } }
 
     func urlProtocolDidFinishLoading(_ loader: URLProtocol) {
+        // Foundation turns this into a challenge, and the task goes on until that is answered or it is cancelled.
+        if !hasEnded, (loader.task?.response as? HTTPURLResponse)?.isBasicChallenge == true {
+            return client.urlProtocolDidFinishLoading(loader)
+        }
         end { self.client.urlProtocolDidFinishLoading(loader) }
     }
 
@@ -66,6 +70,13 @@ final class EndingRelay: NSObject, URLProtocolClient {
         }
         progress.wait()
         _ = progress.wait(timeout: .now() + Self.patience)
+    }
+}
+
+extension HTTPURLResponse {
+    var isBasicChallenge: Bool {
+        let challenge: String = value(forHTTPHeaderField: "WWW-Authenticate")?.lowercased() ?? ""
+        return statusCode == 401 && challenge.contains("basic ") && challenge.contains("realm")
     }
 }
 #endif

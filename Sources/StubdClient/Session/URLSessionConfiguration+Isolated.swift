@@ -7,16 +7,25 @@ import FoundationNetworking
 extension URLSessionConfiguration {
     /// A configuration with its own cookies and credentials, no cache and no proxy.
     static func isolated(timeout: TimeInterval) -> URLSessionConfiguration {
-        ProxyBypass.coverLoopback()
         let configuration: URLSessionConfiguration = .ephemeral
-        configuration.urlCache = nil
         configuration.timeoutIntervalForRequest = timeout
-        configuration.connectionProxyDictionary = [:]
         // With the usual six, held requests would keep later ones from ever being sent.
-        configuration.httpMaximumConnectionsPerHost = 64
-        #if canImport(FoundationNetworking)
-        configuration.protocolClasses = [CancelSafeHTTPProtocol.self] + (configuration.protocolClasses ?? [])
-        #endif
+        configuration.httpMaximumConnectionsPerHost = 1024
+        configuration.goStraightToLoopback()
         return configuration
+    }
+
+    func goStraightToLoopback() {
+        ProxyBypass.coverLoopback()
+        urlCache = nil
+        connectionProxyDictionary = [:]
+        #if canImport(FoundationNetworking)
+        // It takes the place of Foundation's own, so that the app's protocols keep their turn before it.
+        var classes: [AnyClass] = (protocolClasses ?? []).filter { $0 != CancelSafeHTTPProtocol.self }
+        classes.insert(
+            CancelSafeHTTPProtocol.self, at: classes.firstIndex { $0 == CancelSafeHTTPProtocol.native } ?? classes.count
+        )
+        protocolClasses = classes
+        #endif
     }
 }

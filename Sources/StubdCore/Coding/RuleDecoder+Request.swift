@@ -75,7 +75,7 @@ extension RuleDecoder {
 
     private func condition(_ json: JSON, _ name: String) -> StubText? {
         guard let members = json.members else { return reader.scalarText(json, name.quoted).map(StubText.equals) }
-        let keys: [String] = ["contains", "prefix", "suffix", "regex", "absent"]
+        let keys: [String] = ["contains", "prefix", "suffix", "regex", "base64", "absent"]
         let fields: JSONReader.Fields = reader.fields(json, name.quoted, keys: keys) ?? [:]
         if members.isEmpty || fields.count > 1 {
             reader.fault(at: json, "a condition takes just one of \(keys.map(\.quoted).listed("or"))")
@@ -87,6 +87,10 @@ extension RuleDecoder {
         if test == .regex, let problem = regexFault(operand) {
             reader.fault(at: value, "bad regex \(operand.quoted): \(problem); fix it, or escape what is meant as text")
             return nil
+        }
+        if test == .base64 {
+            return Base64.decode(operand).map(StubText.bytes)
+                ?? reader.mismatch(value, "\"base64\"", expected: "Base64, such as \"aGk=\"")
         }
         return StubText(test, operand)
     }
@@ -131,6 +135,8 @@ extension RuleDecoder {
         let text: String = path.operand
         if text.utf8.first != UInt8(ascii: "/") {
             reader.fault(at: json, "\(text.quoted) is not a path; start it with \"/\", or give a whole URL")
+        } else if text.hasSuffix(" HTTP/1.1") {
+            reader.fault(at: json, "the path \(text.quoted) ends in the protocol's version; remove it")
         } else if text.contains("?") {
             reader.fault(at: json, "the path \(text.quoted) holds a query; move it to \"query\"")
         } else if text.contains("#") {
@@ -138,6 +144,13 @@ extension RuleDecoder {
                 at: json, "the path \(text.quoted) holds \"#\", which clients never send; remove it, or write %23")
         } else if text.split(separator: "/").contains(where: { !Self.hasPairedBraces($0) }) {
             reader.fault(at: json, "the path \(text.quoted) has a stray brace; write {name}, or %7B and %7D for braces")
+        } else if let segment = text.split(separator: "/").first(where: { $0.hasPrefix(":") && $0.count > 1 }) {
+            reader.warn(
+                at: json,
+                "\(String(segment).quoted) stands for itself; for any segment, write {\(String(segment.dropFirst()).excerpt())}"
+            )
+        } else if text.hasPrefix("/_stubd/") {
+            reader.warn(at: json, "on the main port, the admin API takes every path under /_stubd/; use another")
         }
     }
 

@@ -1,6 +1,7 @@
 extension RuleDecoder {
     private static let bodyKeys: [String] = ["json", "body", "base64", "file"]
-    private static let responseKeys: [String] = ["status", "headers"] + bodyKeys + ["delay", "bandwidth", "failure"]
+    private static let responseKeys: [String] =
+        ["status", "headers"] + bodyKeys + ["delay", "bandwidth", "failure", "gate"]
     /// libmicrohttpd builds the head in a 32 KiB pool that it shares with the request, and closes if that is full.
     private static let largestHead: Int = 16_384
 
@@ -16,6 +17,10 @@ extension RuleDecoder {
         response.delay = reader.duration(fields["delay"], "\"delay\"") ?? .zero
         response.bandwidth = fields["bandwidth"].flatMap(bandwidth)
         response.failure = failureOfResponse(fields["failure"])
+        response.gate = reader.string(fields["gate"], "\"gate\"")
+        if let gate = fields["gate"], response.gate?.isEmpty == true {
+            reader.fault(at: gate, "\"gate\" is empty; give it a name")
+        }
 
         if response.body != .empty {
             if let status = fields["status"], !StubResponse.allowsBody(response.status), response.failure == nil {

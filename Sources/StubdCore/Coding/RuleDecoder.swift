@@ -80,6 +80,9 @@ extension StubFailure {
     /// What to tell the user if this is neither built in nor among `custom`.
     package func unknownName(custom: [String]) -> String? {
         guard effect == nil, !custom.contains(name) else { return nil }
+        if let status = Int(name) {
+            return "\(name.quoted) is not a failure's name; for a status, write {\"status\": \(status)}"
+        }
         let advice: String = Spelling.advice(
             for: name, in: Self.builtIn.map(\.name) + custom, otherwise: "`stubd failures` lists the names")
         return "unknown failure \(name.quoted); \(advice)"

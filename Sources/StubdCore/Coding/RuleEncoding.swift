@@ -32,6 +32,7 @@ extension StubMatcher {
 
     /// The matcher in a few words, for messages.
     package var summary: String {
+        if self == .any { return "any request" }
         if methods.count <= 1, let path = paths.first?.operand {
             let short: String = (methods.map(\.operand) + [path]).joined(separator: " ")
             if StubMatcher(short) == self { return short.excerpt() }
@@ -56,6 +57,7 @@ extension StubResponse {
         var content: [String: JSON] = [:]
         switch body {
         case .empty: break
+        case .unavailable(let problem): throw StubError(.invalidInput, problem)
         case .text(let text): content["body"] = .string(text)
         case .bytes(let bytes): content["base64"] = .string(Base64.encode(bytes))
         case .file(let path, _): content["file"] = .string(path)
@@ -74,7 +76,7 @@ extension StubResponse {
             "json": content["json"], "body": content["body"], "base64": content["base64"], "file": content["file"],
             "delay": delay == .zero ? nil : .string(delay.text),
             "bandwidth": bandwidth.map { .string("\($0.bytesPerSecond)B/s") },
-            "failure": failure.map { .string($0.name) },
+            "failure": failure.map { .string($0.name) }, "gate": gate.map(JSON.string),
         ])
     }
 }

@@ -13,7 +13,10 @@ package protocol SandboxControl: Sendable {
 
     /// Forces a failure in place of any earlier one, or clears it if `failure` is nil.
     func force(_ failure: ForcedFailure?, on sandbox: String?) async throws
-    func journal(of sandbox: String?, matching request: StubMatcher?) async throws -> StubJournal
+    func journal(of sandbox: String?) async throws -> StubJournal
+    /// Returns what matches once there is enough of it or the time is up. A request's arrival wakes it.
+    func search(_ query: JournalQuery, in sandbox: String?) async throws -> StubJournal
+    func operate(_ command: GateCommand, in sandbox: String?) async throws
     func reset(_ sandbox: String?) async throws
 }
 
@@ -52,8 +55,21 @@ package struct SandboxAddress: Sendable {
     package let id: String
     package let url: String
 
-    package init(id: String, url: String) {
+    /// Whether its files hold a response that needs the client's forwarder.
+    package let needsForwarding: Bool
+
+    package init(id: String, url: String, needsForwarding: Bool) {
         self.id = id
         self.url = url
+        self.needsForwarding = needsForwarding
+    }
+
+    package init?(json: JSON) {
+        guard let id = json["id"]?.string, let url = json["url"]?.string else { return nil }
+        self.init(id: id, url: url, needsForwarding: json["needsForwarding"]?.bool ?? false)
+    }
+
+    package var json: JSON {
+        .object(["id": .string(id), "url": .string(url), "needsForwarding": needsForwarding ? .bool(true) : nil])
     }
 }

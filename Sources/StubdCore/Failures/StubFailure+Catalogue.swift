@@ -72,7 +72,7 @@ extension StubFailure {
         401, "basic-challenge", headers: ["WWW-Authenticate": "Basic realm=\"stubd\""],
         note: " (hangs URLSession on Linux)")
 
-    package static let builtIn: [StubFailure] = .full + [.truncatedHeaders, .basicChallenge]
+    package static let builtIn: [StubFailure] = .full + [.truncatedHeaders, .basicChallenge] + namedAtOnce
 
     private static func status(_ status: Int, _ name: String, headers: StubHeaders = [:], note: String = "")
         -> StubFailure

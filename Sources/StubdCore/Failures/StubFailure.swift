@@ -12,6 +12,7 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
         case garbage
         case redirectToItself
         case refuse
+        case urlError(Int)
     }
 
     /// The name in rule files, the admin API and reports.
@@ -29,7 +30,7 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
 
     /// The failure of this name, built in or from the config. An unknown name is an error where it is used.
     public init(_ name: String) {
-        self = Self.builtIn.first { $0.name == name } ?? StubFailure(name, nil, "")
+        self = Self.builtIn.first { $0.name == name } ?? StubFailure(numberedAtOnce: name) ?? StubFailure(name, nil, "")
     }
 
     /// The failure of this name.

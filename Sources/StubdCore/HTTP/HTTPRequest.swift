@@ -4,6 +4,8 @@ package struct HTTPRequest: Sendable {
     package var scheme: String = "http"
     /// False for a plain request, which may stand in for an https one.
     package var statesScheme: Bool = false
+    /// Whether the Swift client's forwarder carried it, so that it can be given a `URLError`.
+    package var isForwarded: Bool = false
     package var host: String = ""
     package var port: Int = 80
     /// The path and query as they were sent.

@@ -117,7 +117,7 @@ package final class JSONReader {
     package func duration(_ json: JSON?, _ name: String) -> Duration? {
         guard let json else { return nil }
         return json.string.flatMap(Duration.init(text:))
-            ?? mismatch(json, name, expected: "a time with its unit, such as \"250ms\" or \"1.5s\"")
+            ?? mismatch(json, name, expected: "a time under 30 years with its unit, such as \"250ms\" or \"1.5s\"")
     }
 
     /// The items of a list, or a lone value as a list of one.

@@ -30,6 +30,10 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     public package(set) var rule: String?
     /// The report that it got because no rule matched.
     public package(set) var miss: StubMiss?
+    /// The gate that it came to. Its status is nil for as long as it is held there.
+    public package(set) var gate: String?
+    /// Whether the client closed the connection while its answer was held back, by a gate, a delay or a stall.
+    public package(set) var clientLeft: Bool = false
     package var ruleAnswer: RuleAnswer?
 
     package init(request: HTTPRequest, connection: Int) {
@@ -53,7 +57,9 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
 
     /// The request and its outcome, as in the daemon's log, and safe to print.
     public var description: String {
-        let outcome: [String?] = miss == nil ? [status.map(String.init), failure?.name, rule] : ["miss"]
+        let waiting: String? =
+            clientLeft ? "client left" : status == nil && failure == nil ? gate.map { "held at \($0)" } : nil
+        let outcome: [String?] = miss == nil ? [status.map(String.init), failure?.name, waiting, rule] : ["miss"]
         let parts: [String?] =
             ["\(method.excerpt()) \(target.excerpt(limit: 2000))"] + outcome
             + [request.isAddressedLocally ? nil : "(\(host.excerpt()))"]
@@ -72,7 +78,8 @@ extension StubJournalEntry {
             "base64": text == nil ? .string(Base64.encode(body)) : nil, "bodySize": .int(bodySize),
             "status": status.map(JSON.int) ?? .null, "failure": failure.map { .string($0.name) } ?? .null,
             "forced": .bool(isForced), "rule": rule.map(JSON.string) ?? .null, "miss": .bool(miss != nil),
-            "reason": miss.map { .string($0.reason) }, "nearest": miss?.nearestJSON,
+            "gate": gate.map(JSON.string), "clientLeft": .bool(clientLeft), "reason": miss.map { .string($0.reason) },
+            "nearest": miss?.nearestJSON,
             "ruleAnswer": ruleAnswer.map {
                 .object([
                     "contentType": $0.contentType.map(JSON.string), "size": .int($0.size),
@@ -98,6 +105,8 @@ extension StubJournalEntry {
         failure = json["failure"]?.string.map { StubFailure($0) }
         isForced = json["forced"]?.bool ?? false
         rule = json["rule"]?.string
+        gate = json["gate"]?.string
+        clientLeft = json["clientLeft"]?.bool ?? false
         miss = json["reason"]?.string.map { StubMiss(reason: $0, nearestJSON: json["nearest"]) }
         ruleAnswer = json["ruleAnswer"].map {
             RuleAnswer(

@@ -6,12 +6,18 @@ public struct StubBandwidth: Sendable, Hashable {
     /// Makes a speed, which must be above zero.
     public init(bytesPerSecond: Int) { self.bytesPerSecond = bytesPerSecond }
 
+    /// 1 KB/s.
+    public static let oneKBPS: StubBandwidth = StubBandwidth(bytesPerSecond: 1_000)
+    /// 1.5 KB/s.
+    public static let slow: StubBandwidth = StubBandwidth(bytesPerSecond: 1_500)
     /// 7 KB/s.
     public static let gprs: StubBandwidth = StubBandwidth(bytesPerSecond: 7_000)
     /// 16 KB/s.
     public static let edge: StubBandwidth = StubBandwidth(bytesPerSecond: 16_000)
     /// 400 KB/s.
     public static let threeG: StubBandwidth = StubBandwidth(bytesPerSecond: 400_000)
+    /// 900 KB/s.
+    public static let threeGPlus: StubBandwidth = StubBandwidth(bytesPerSecond: 900_000)
     /// 1.5 MB/s.
     public static let wifi: StubBandwidth = StubBandwidth(bytesPerSecond: 1_500_000)
 

@@ -7,6 +7,8 @@ public struct StubResponse: Sendable, Hashable {
         case bytes([UInt8])
         /// A fixture. Its content is empty in a rule that a client read from a daemon.
         case file(path: String, content: [UInt8])
+        /// A body that could not be made. Builders do not throw, so the error comes when the rule is added.
+        case unavailable(String)
     }
 
     /// The status, from 200 to 999.
@@ -19,6 +21,8 @@ public struct StubResponse: Sendable, Hashable {
     public var bandwidth: StubBandwidth?
     /// A failure that is done to this response.
     public var failure: StubFailure?
+    /// The name of a gate that holds each request until the test lets it go.
+    public var gate: String?
     package var body: Body
 
     package init(status: Int = 200, headers: StubHeaders = [:], body: Body = .empty) {
@@ -58,6 +62,16 @@ public struct StubResponse: Sendable, Hashable {
     /// This response with its body sent at a speed.
     public func throttled(to bandwidth: StubBandwidth) -> StubResponse { changed { $0.bandwidth = bandwidth } }
 
+    /// This response with its body sent evenly over about this time.
+    public func spread(over time: Duration) -> StubResponse {
+        let speed: Double = (Double(body.content.count) / time.inSeconds).rounded()
+        return speed.isFinite && speed >= 0
+            ? throttled(to: StubBandwidth(bytesPerSecond: Int(min(max(speed, 1), 1e9)))) : self
+    }
+
+    /// This response, held at a gate of this name until the test lets it go.
+    public func held(at gate: String) -> StubResponse { changed { $0.gate = gate } }
+
     /// This response with a failure done to it, such as `.truncatedBody`.
     public func failing(with failure: StubFailure) -> StubResponse { changed { $0.failure = failure } }
 
@@ -74,7 +88,7 @@ public struct StubResponse: Sendable, Hashable {
 extension StubResponse.Body {
     package var content: [UInt8] {
         switch self {
-        case .empty: []
+        case .empty, .unavailable: []
         case .json(let text), .text(let text): text.bytes
         case .bytes(let content), .file(_, let content): content
         }
@@ -82,7 +96,7 @@ extension StubResponse.Body {
 
     package var contentType: String? {
         switch self {
-        case .empty: nil
+        case .empty, .unavailable: nil
         case .json: MediaType.json
         case .text: MediaType.text
         case .bytes: MediaType.binary

@@ -13,6 +13,9 @@ public struct StubRule: Sendable, Hashable {
     /// Among rules that were added together, or among the files, the highest wins.
     public var priority: Int
 
+    /// Whether a test fails if no request uses the rule. The Swift library checks it, and servers never see it.
+    public var isExpected: Bool = false
+
     /// Makes a rule from its parts.
     public init(request: StubMatcher, responses: [StubResponse], priority: Int = 0) {
         self.request = request
@@ -59,6 +62,13 @@ public struct StubRule: Sendable, Hashable {
     public func matching(_ matcher: StubMatcher) -> StubRule {
         var copy: StubRule = self
         copy.request = request && matcher
+        return copy
+    }
+
+    /// This rule, marked so that the test fails if no request uses it.
+    public func expected() -> StubRule {
+        var copy: StubRule = self
+        copy.isExpected = true
         return copy
     }
 

@@ -1,7 +1,7 @@
 /// A condition on a piece of text. A string literal means "equal to this".
 public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
     package enum Test: String, CaseIterable {
-        case equals, contains, prefix, suffix, regex, absent, present
+        case equals, contains, prefix, suffix, regex, base64, absent, present
     }
 
     package let test: Test
@@ -17,6 +17,11 @@ public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
 
     /// The text is this, byte for byte.
     public static func equals(_ text: String) -> StubText { StubText(.equals, text) }
+    /// The value is these bytes, which need not be text.
+    public static func bytes(_ bytes: some Sequence<UInt8>) -> StubText {
+        let content: [UInt8] = Array(bytes)
+        return content.exactText.map(equals) ?? StubText(.base64, Base64.encode(content))
+    }
     /// The text holds this somewhere.
     public static func contains(_ text: String) -> StubText { StubText(.contains, text) }
     /// The text starts with this.
@@ -34,7 +39,7 @@ public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
         switch test {
         case .equals: .string(operand)
         case .absent, .present: .object(["absent": .bool(test == .absent)])
-        case .contains, .prefix, .suffix, .regex: JSON(.object([JSON.Member(test.rawValue, .string(operand))]))
+        case .contains, .prefix, .suffix, .regex, .base64: JSON(.object([JSON.Member(test.rawValue, .string(operand))]))
         }
     }
 }

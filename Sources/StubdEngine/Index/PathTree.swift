@@ -16,8 +16,12 @@ struct PathTree: Sendable {
     private var nodes: [Node] = [Node()]
 
     mutating func insert(_ route: Route) {
+        for shape in route.path.map({ [$0.segments] }) ?? route.rule.pattern.pathShapes { insert(route, at: shape) }
+    }
+
+    private mutating func insert(_ route: Route, at shape: [PathPattern.Segment]) {
         var node: Int = 0
-        for segment in route.path?.segments ?? [.anyDepth] {
+        for segment in shape {
             switch segment {
             case .anyDepth: return nodes[node].below.insert(route)
             case .literal(let name):

@@ -4,6 +4,7 @@ import StubdCore
 /// Rules filed by host and path, so that the cost of a lookup does not grow with their number.
 struct RuleIndex: Sendable {
     private(set) var rules: [CompiledRule] = []
+    private(set) var gates: Set<String> = []
     private var byHost: [String: PathTree] = [:]
     /// The routes of `byHost` once more, for requests to localhost.
     private var ofEveryHost: PathTree = PathTree()
@@ -16,6 +17,7 @@ struct RuleIndex: Sendable {
 
     mutating func insert(_ rule: CompiledRule) {
         rules.append(rule)
+        gates.formUnion(rule.replies.compactMap(\.gate))
         for route in rule.routes {
             guard let key = route.host?.key else {
                 withoutHostKey.insert(route)

@@ -6,6 +6,7 @@ package struct RuleSet: Sendable {
     let index: RuleIndex
     package let customFailures: [CustomFailure]
     package let missStatus: Int
+    package private(set) var needsForwarding: Bool = false
 
     /// - Parameter rules: In file order, each with the id by which logs and the journal name it.
     package init(rules: [(id: String, rule: StubRule)], customFailures: [CustomFailure] = [], missStatus: Int = 404)
@@ -17,6 +18,8 @@ package struct RuleSet: Sendable {
             })
         self.customFailures = customFailures
         self.missStatus = missStatus
+        needsForwarding =
+            rules.contains(where: \.rule.needsForwarding) || customFailures.contains(where: \.response.needsForwarding)
     }
 
     package init() { (index, customFailures, missStatus) = (RuleIndex(), [], 404) }

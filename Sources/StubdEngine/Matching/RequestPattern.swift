@@ -38,6 +38,32 @@ struct RequestPattern: Sendable {
         (hosts.isEmpty ? [] : [.host(hosts)]) + (paths.isEmpty ? [] : [.path(paths)]) + others
     }
 
+    /// Paths of which a matching request must fit one, also where the rule names them only in `target` or `anyOf`.
+    var pathShapes: [[PathPattern.Segment]] {
+        guard paths.isEmpty else { return paths.map(\.segments) }
+        for condition in others {
+            switch condition {
+            case .target(let test) where test.source.test == .equals:
+                return [
+                    PathPattern.split(test.source.operand.cut(at: "?").before).map {
+                        .literal(PercentEncoding.decode($0))
+                    }
+                ]
+            case .anyOf(let patterns): return patterns.flatMap(\.pathShapes)
+            default: continue
+            }
+        }
+        return [[.anyDepth]]
+    }
+
+    /// Matches by the request's own method, even after a HEAD has fallen back to GET.
+    func matchesAsSent(_ view: RequestView) -> Bool {
+        let fallback: [UInt8] = view.method
+        defer { view.method = fallback }
+        view.method = view.request.method.bytes
+        return matches(view, borrowing: view.borrowsHosts)
+    }
+
     func matches(_ view: RequestView, borrowing: Bool) -> Bool {
         conditions.allSatisfy { $0.holds(for: view, borrowing: borrowing) }
     }

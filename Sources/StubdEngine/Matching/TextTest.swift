@@ -9,7 +9,7 @@ struct TextTest: Sendable {
 
     init(_ source: StubText) throws(StubError) {
         self.source = source
-        operand = source.operand.bytes
+        operand = source.test == .base64 ? Base64.decode(source.operand) ?? [] : source.operand.bytes
         pattern = source.test == .regex ? try Pattern(source.operand) : nil
     }
 
@@ -17,7 +17,7 @@ struct TextTest: Sendable {
     func matches(_ value: [UInt8]?) -> Bool {
         guard let value else { return source.test == .absent }
         switch source.test {
-        case .equals: return value == operand
+        case .equals, .base64: return value == operand
         case .contains: return operand.isEmpty || value.firstRange(of: operand) != nil
         case .prefix: return value.starts(with: operand)
         case .suffix: return value.suffix(operand.count).elementsEqual(operand)
@@ -38,6 +38,7 @@ struct TextTest: Sendable {
         case .prefix: return "text that starts with \(operand)"
         case .suffix: return "text that ends with \(operand)"
         case .regex: return "a whole match of \(operand)"
+        case .base64: return "the bytes of the Base64 \(operand)"
         case .absent: return "none"
         case .present: return "any value"
         }

@@ -52,14 +52,17 @@ enum MissReport {
         return cost < bound ? cost : nil
     }
 
-    /// Compares segments in place, and also with one left out at the start, which is how a forgotten `/v1` looks.
+    /// Compares segments in place, and also from their ends, which is how a forgotten `/api/v1` looks.
     private static func distance(of path: PathPattern, from view: RequestView) -> Int {
         if path.matches(view) { return 0 }
         let expected: ArraySlice<PathPattern.Segment> = path.segments[...]
         let actual: ArraySlice<[UInt8]> = view.segments[...]
         var best: Int = distance(expected, actual)
-        if expected.count > actual.count { best = min(best, wholeCost / 2 + distance(expected.dropFirst(), actual)) }
-        if expected.count < actual.count { best = min(best, wholeCost / 2 + distance(expected, actual.dropFirst())) }
+        if expected.count != actual.count {
+            let shared: Int = min(expected.count, actual.count)
+            let leftOut: Int = abs(expected.count - actual.count)
+            best = min(best, wholeCost * (4 + leftOut) / 10 + distance(expected.suffix(shared), actual.suffix(shared)))
+        }
         return path.isText ? best + wholeCost / 2 : max(1, best)
     }
 
@@ -70,7 +73,11 @@ enum MissReport {
                 cost += wholeCost / 2
                 continue
             }
-            cost += wholeCost * Spelling.distance(literal, name) / min(64, max(literal.count, name.count))
+            let differsInCase: Bool = literal.elementsEqual(name) { $0.asciiLowercased == $1.asciiLowercased }
+            cost +=
+                differsInCase
+                ? wholeCost / 20
+                : wholeCost * Spelling.distance(literal, name) / min(64, max(literal.count, name.count))
         }
         let missing: Int = expected.dropFirst(actual.count).count { $0 != .anyDepth && $0 != .literal([]) }
         let extra: Int = expected.contains(.anyDepth) ? 0 : actual.dropFirst(expected.count).count { !$0.isEmpty }

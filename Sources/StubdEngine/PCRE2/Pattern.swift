@@ -8,6 +8,14 @@ import StubdCore
 package final class Pattern: @unchecked Sendable {
     enum Outcome { case match, noMatch, gaveUp }
 
+    /// Without a limit, `(a|b)*` takes about 400 bytes of memory for each byte of a body. It is only ever read.
+    nonisolated(unsafe) private static let limits: OpaquePointer? = {
+        let context: OpaquePointer? = pcre2_match_context_create_8(nil)
+        let kibibytes: UInt32 = 32 << 10
+        pcre2_set_heap_limit_8(context, kibibytes)
+        return context
+    }()
+
     private let code: OpaquePointer
 
     init(_ source: String) throws(StubError) {
@@ -42,9 +50,9 @@ package final class Pattern: @unchecked Sendable {
         guard let data = pcre2_match_data_create_8(1, nil) else { return .gaveUp }
         defer { pcre2_match_data_free_8(data) }
         let subject: [UInt8] = value.isEmpty ? [0] : value
-        var result: Int32 = pcre2_match_8(code, subject, value.count, 0, 0, data, nil)
+        var result: Int32 = pcre2_match_8(code, subject, value.count, 0, 0, data, Self.limits)
         if result == PCRE2_ERROR_JIT_STACKLIMIT {
-            result = pcre2_match_8(code, subject, value.count, 0, PCRE2_NO_JIT, data, nil)
+            result = pcre2_match_8(code, subject, value.count, 0, PCRE2_NO_JIT, data, Self.limits)
         }
         guard result >= 0 else { return result == PCRE2_ERROR_NOMATCH ? .noMatch : .gaveUp }
         // Bytes that are not UTF-8 cut the value into pieces, and the anchors then hold for a piece.

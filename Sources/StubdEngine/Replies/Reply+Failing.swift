@@ -29,6 +29,9 @@ extension Reply {
         switch effect {
         case .answer(let response): return replaced(by: response)
         case .redirectToItself: return replaced(by: .status(307, headers: ["Location": Self.location(of: request)]))
+        case .urlError(let code):
+            reply = replaced(by: .status(502, headers: [Forwarding.errorHeader: String(code)]))
+            (reply.isURLError, reply.sendsStatus) = (true, false)
         case .damage(let damage): reply.apply(damage)
         case .end(let ending, at: .midBody): reply.delivery = .cut(after: reply.body.count / 2, then: ending)
         case .end(let ending, at: .midHeaders):
@@ -51,7 +54,7 @@ extension Reply {
 
     private func replaced(by response: StubResponse) -> Reply {
         var reply: Reply = Reply(response)
-        reply.headers = (headersApartFromBody).filling(from: reply.headers)
+        reply.headers = headersApartFromBody.filling(from: reply.headers)
         reply.delay = delay
         reply.bandwidth = bandwidth
         return reply

@@ -17,6 +17,10 @@ package struct Reply: Sendable {
     package var delay: Duration
     package var bandwidth: StubBandwidth?
     package var delivery: Delivery = .whole
+    /// The gate at which the request waits before any of this happens.
+    package var gate: String?
+    /// Whether it only tells the client's forwarder which error to throw.
+    var isURLError: Bool = false
     /// False if the client never sees `status`.
     var sendsStatus: Bool = true
     var failure: StubFailure?
@@ -28,10 +32,15 @@ package struct Reply: Sendable {
         delay = response.delay
         bandwidth = response.bandwidth
         failure = response.failure
+        gate = response.gate
+    }
+
+    var ruleAnswer: StubJournalEntry.RuleAnswer {
+        StubJournalEntry.RuleAnswer(contentType: contentType, size: sentBody.count, delay: delay)
     }
 
     /// Whether the connection may have to wait for something other than its client.
-    package var isHeld: Bool { delay > .zero || isPiecemeal }
+    package var isHeld: Bool { gate != nil || delay > .zero || isPiecemeal }
 
     /// Whether the body goes out slowly, or only in part.
     package var isPiecemeal: Bool { if case .whole = delivery { bandwidth != nil } else { true } }

@@ -96,7 +96,10 @@ struct ConfigDecoder {
             (path) throws(StubError) in try loader.fixture(path, besides: file, inside: file.parent)
         }
         return reader.members(json, "\"failures\"").map { member in
-            if StubFailure.builtIn.contains(StubFailure(member.key)) || member.key == "success" {
+            if let gate = member.value["gate"] {
+                reader.fault(at: gate, "a failure cannot have a gate; put it in the rule")
+            }
+            if StubFailure(member.key).effect != nil || member.key == "success" {
                 reader.fault(atKeyOf: member, "\(member.key.quoted) is a name that stubd has already; choose another")
             } else if !member.key.isHTTPToken {
                 reader.fault(

@@ -3,7 +3,7 @@ import Dispatch
 import StubdCore
 import StubdEngine
 
-/// Serves `/_stubd/` on the main port: first the gate, then the route.
+/// Serves `/_stubd/` on the main port: first the guard, then the route.
 struct AdminAPI: Sendable {
     private static let root: String = "/_stubd"
 
@@ -18,15 +18,25 @@ struct AdminAPI: Sendable {
     /// Works off the thread that serves traffic, since a call may read files or write out a whole journal.
     func answer(_ request: HTTPRequest, authority: String?, then deliver: @escaping @Sendable (Reply) -> Void) {
         // A queue of its own gets a thread even when the shared pool is full.
-        DispatchQueue(label: "stubd.admin").async {
-            var reply: Reply =
-                AdminGate(token: ports.token).refusal(of: request, authority: authority) ?? route(request)
-            reply.headers["Cache-Control"] = "no-store"
-            deliver(reply)
+        let queue: DispatchQueue = DispatchQueue(label: "stubd.admin")
+        let finish: @Sendable (@escaping @Sendable () -> Reply) -> Void = { makeReply in
+            queue.async {
+                var reply: Reply = makeReply()
+                reply.headers["Cache-Control"] = "no-store"
+                deliver(reply)
+            }
+        }
+        queue.async {
+            let refusal: Reply? =
+                AdminGuard(token: ports.token).refusal(of: request, authority: authority) ?? start(request, finish)
+            if let refusal { finish { refusal } }
         }
     }
 
-    private func route(_ request: HTTPRequest) -> Reply {
+    /// Returns the error to answer with, or nil if the route has taken the request.
+    private func start(_ request: HTTPRequest, _ finish: @escaping @Sendable (@escaping @Sendable () -> Reply) -> Void)
+        -> Reply?
+    {
         let segments: [String] = request.path.bytes.split(
             separator: UInt8(ascii: "/"), omittingEmptySubsequences: false
         )
@@ -35,10 +45,9 @@ struct AdminAPI: Sendable {
             route.values(in: segments).map { (route, $0) }
         }
         guard !found.isEmpty else {
-            let paths: [String] = AdminRoute.all.map(\.path)
             let advice: String = Spelling.advice(
-                for: segments.joined(separator: "/"), in: paths,
-                otherwise: "use health, sandboxes, rules, failure, journal or reset")
+                for: segments.joined(separator: "/"), in: AdminRoute.all.map(\.path),
+                otherwise: "use health, sandboxes, rules, failure, journal, gates or reset")
             return .error(404, "there is no admin route \(request.path.quoted); \(advice)")
         }
         let method: String = request.method == "HEAD" ? "GET" : request.method
@@ -50,11 +59,10 @@ struct AdminAPI: Sendable {
             return reply
         }
         do {
-            return try route.handle(AdminRoute.Call(api: self, request: request, values: values))
-        } catch let error as StubError {
-            return .error(error.kind.status, error.description)
+            try route.start(AdminRoute.Call(api: self, request: request, values: values, finish: finish))
+            return nil
         } catch {
-            return .error(500, "\(error)")
+            return .error((error as? StubError)?.kind.status ?? 500, "\(error)")
         }
     }
 }

@@ -2,12 +2,14 @@
 import StubdCore
 import StubdEngine
 
-/// One route of the admin API. All of them stand in one table, which a test walks against the gate.
+/// One route of the admin API. All of them stand in one table, which a test walks against the guard.
 package struct AdminRoute: Sendable {
     struct Call {
         let api: AdminAPI
         let request: HTTPRequest
         let values: [String: String]
+        /// Takes the reply, which may be made later and on any thread.
+        let finish: @Sendable (@escaping @Sendable () -> Reply) -> Void
 
         var server: StubServer { api.server }
         /// Nil for the main port.
@@ -17,67 +19,58 @@ package struct AdminRoute: Sendable {
     package let method: String
     /// What follows `/_stubd/`.
     package let path: String
-    let handle: @Sendable (Call) throws -> Reply
-
-    private init(_ method: String, _ path: String, _ handle: @escaping @Sendable (Call) throws -> Reply) {
-        self.method = method
-        self.path = path
-        self.handle = handle
-    }
-
-    /// A route that answers 204.
-    private init(_ method: String, _ path: String, performing action: @escaping @Sendable (Call) throws -> Void) {
-        self.init(method, path) { call in
-            try action(call)
-            return Reply(.status(204))
-        }
-    }
+    /// Either throws, or sees to it that `finish` is called.
+    let start: @Sendable (Call) throws -> Void
 
     package static let all: [AdminRoute] =
         ofTheDaemon + ofEachSandbox
-        + ofEachSandbox.map { AdminRoute($0.method, "sandboxes/{sandbox}/" + $0.path, $0.handle) }
+        + ofEachSandbox.map { AdminRoute(method: $0.method, path: "sandboxes/{sandbox}/" + $0.path, start: $0.start) }
 
     private static let ofTheDaemon: [AdminRoute] = [
-        AdminRoute("GET", "health") { call in
+        answering("GET", "health") { call in
             let hosts: [JSON.Member] = call.api.ports.hostURLs.map { JSON.Member($0.host, .string($0.url)) }
-            return .json(
-                .object(["status": .string("ok"), "version": .string(stubdVersion), "hosts": JSON(.object(hosts))]))
+            return .object(["status": .string("ok"), "version": .string(stubdVersion), "hosts": JSON(.object(hosts))])
         },
-        AdminRoute("POST", "sandboxes") { call in
-            let options: SandboxOptions =
-                call.request.body.isEmpty
-                ? SandboxOptions()
-                : try call.server.decode(call.request.body, for: call.server.main) {
-                    SandboxOptions(json: $1, reader: $0.reader)
-                }
+        answering("POST", "sandboxes", status: 201) { call in
+            let options: SandboxOptions = try call.server.decode(call.request.body, for: call.server.main) {
+                SandboxOptions(json: $1, reader: $0.reader)
+            }
             let host: Authority = Authority(call.request.headers["Host"] ?? "")
-            let made: SandboxAddress = try call.server.makeSandbox(
-                options, reachedAt: host.isWellFormed ? host.name : nil)
-            return .json(.object(["id": .string(made.id), "url": .string(made.url)]), status: 201)
+            return try call.server.makeSandbox(options, reachedAt: host.isWellFormed ? host.name : nil).json
         },
-        AdminRoute("DELETE", "sandboxes/{sandbox}", performing: { try $0.server.deleteSandbox($0.sandbox ?? "") }),
+        performing("DELETE", "sandboxes/{sandbox}") { try $0.server.deleteSandbox($0.sandbox ?? "") },
     ]
 
-    private static let ofEachSandbox: [AdminRoute] = [
-        AdminRoute("GET", "rules") { call in
-            .json(.object(["rules": .array(try call.server.rules(in: call.sandbox).map { try $0.encoded() })]))
-        },
-        AdminRoute("POST", "rules") { call in
-            .json(
-                .object(["ids": .strings(try call.server.addRules(in: call.request.body, to: call.sandbox))]),
-                status: 201)
-        },
-        AdminRoute("DELETE", "rules", performing: { try $0.server.removeRule(nil, from: $0.sandbox) }),
-        AdminRoute(
-            "DELETE", "rules/{rule}", performing: { try $0.server.removeRule($0.values["{rule}"], from: $0.sandbox) }),
-        AdminRoute("PUT", "failure", performing: { try $0.server.forceFailure(in: $0.request.body, on: $0.sandbox) }),
-        AdminRoute("DELETE", "failure", performing: { try $0.server.force(nil, on: $0.sandbox) }),
-        AdminRoute("GET", "journal") { call in .json(try call.server.journal(of: call.sandbox, matching: nil).json) },
-        AdminRoute("POST", "journal/search") { call in
-            .json(try call.server.searchJournal(for: call.request.body, of: call.sandbox).json)
-        },
-        AdminRoute("POST", "reset", performing: { try $0.server.reset($0.sandbox) }),
-    ]
+    private static let ofEachSandbox: [AdminRoute] =
+        [
+            answering("GET", "rules") {
+                .object(["rules": .array(try $0.server.rules(in: $0.sandbox).map { try $0.encoded() })])
+            },
+            answering("POST", "rules", status: 201) {
+                .object(["ids": .strings(try $0.server.addRules(in: $0.request.body, to: $0.sandbox))])
+            },
+            performing("DELETE", "rules") { try $0.server.removeRule(nil, from: $0.sandbox) },
+            performing("DELETE", "rules/{rule}") { try $0.server.removeRule($0.values["{rule}"], from: $0.sandbox) },
+            performing("PUT", "failure") { try $0.server.forceFailure(in: $0.request.body, on: $0.sandbox) },
+            performing("DELETE", "failure") { try $0.server.force(nil, on: $0.sandbox) },
+            answering("GET", "journal") { try $0.server.journal(of: $0.sandbox).json },
+            AdminRoute(method: "POST", path: "journal/search") { call in
+                call.server.search(in: call.request.body, of: call.sandbox) { result in
+                    call.finish {
+                        switch result {
+                        case .success(let journal): .json(journal.json)
+                        case .failure(let error): .error(error.kind.status, error.description)
+                        }
+                    }
+                }
+            },
+            performing("POST", "reset") { try $0.server.reset($0.sandbox) },
+        ]
+        + GateCommand.Verb.allCases.map { verb in
+            performing("POST", "gates/{gate}/\(verb.rawValue)") {
+                try $0.server.operate(verb, gate: $0.values["{gate}"] ?? "", body: $0.request.body, in: $0.sandbox)
+            }
+        }
 
     /// The value of each `{name}`, or nil if the path is another.
     func values(in segments: [String]) -> [String: String]? {
@@ -92,6 +85,26 @@ package struct AdminRoute: Sendable {
             }
         }
         return values
+    }
+
+    private static func answering(
+        _ method: String, _ path: String, status: Int = 200, _ answer: @escaping @Sendable (Call) throws -> JSON
+    )
+        -> AdminRoute
+    {
+        AdminRoute(method: method, path: path) { call in
+            let json: JSON = try answer(call)
+            call.finish { .json(json, status: status) }
+        }
+    }
+
+    private static func performing(
+        _ method: String, _ path: String, _ action: @escaping @Sendable (Call) throws -> Void
+    ) -> AdminRoute {
+        AdminRoute(method: method, path: path) { call in
+            try action(call)
+            call.finish { Reply(.status(204)) }
+        }
     }
 }
 #endif

@@ -1,4 +1,6 @@
 #if os(Linux) || os(macOS)
+import StubdEngine
+
 /// One client's socket, and the only owner of its suspending and resuming.
 ///
 /// A stray resume cancels the next suspend, and stopping libmicrohttpd with a connection suspended aborts the
@@ -9,8 +11,8 @@ final class Connection: Sendable {
         /// One of a run of short waits with no known end, so a client that leaves ends it too.
         case poll(at: ContinuousClock.Instant)
         case untilClientLeaves
-        /// Until `wake` is called.
-        case forWork
+        /// Until `deliver` is called.
+        case forReply(endsWithClient: Bool)
     }
 
     private struct Parking {
@@ -25,6 +27,7 @@ final class Connection: Sendable {
         var watch: EventLoop.Registration?
         /// Counts the waits, so that a timer of an earlier one wakes nothing.
         var waits: Int = 0
+        var delivered: Reply?
         var hasClientLeft: Bool = false
         var isInterrupted: Bool = false
         var isAbandoned: Bool = false
@@ -53,7 +56,7 @@ final class Connection: Sendable {
     /// Whether the current exchange must end without its answer.
     var isInterrupted: Bool { state.withLock { $0.isInterrupted } }
 
-    func beginExchange() { state.withLock { $0.isInterrupted = false } }
+    func beginExchange() { state.withLock { ($0.isInterrupted, $0.delivered) = (false, nil) } }
 
     /// Suspends the connection, from inside a callback. Returns false if it must end instead.
     func park(_ wire: HTTPWire, _ wait: Wait) -> Bool {
@@ -62,9 +65,13 @@ final class Connection: Sendable {
             case .until(let deadline): (deadline, deadline - .now > Self.longestBlindWait)
             case .poll(let deadline): (deadline, true)
             case .untilClientLeaves: (nil, true)
-            case .forWork: (nil, false)
+            case .forReply(let endsWithClient): (nil, endsWithClient)
             }
+        // The sandbox's lock comes before this one, so it is told afterwards.
+        var hadClientLeft: Bool = false
+        defer { if hadClientLeft { site.sandbox.clientLeft(self) } }
         return state.withLock { state in
+            hadClientLeft = state.hasClientLeft
             guard !state.isInterrupted, !state.isAbandoned, !(endsWithClient && state.hasClientLeft) else {
                 return false
             }
@@ -75,11 +82,21 @@ final class Connection: Sendable {
                 loop.at(deadline) { self.state.withLock { if $0.waits == thisWait { self.unpark(&$0) } } }
             }
             state.parking = Parking(wire: wire, endsWithClient: endsWithClient, timer: timer)
+            if state.delivered != nil { unpark(&state) }
             return true
         }
     }
 
-    func wake() { state.withLock(unpark) }
+    /// Hands over a reply that was made elsewhere. It may come before the connection has begun to wait for it.
+    func deliver(_ reply: Reply) {
+        state.withLock { state in
+            state.delivered = reply
+            unpark(&state)
+        }
+    }
+
+    /// Nil if the wait ended for another reason.
+    func takeDelivered() -> Reply? { state.withLock { $0.isInterrupted ? nil : $0.delivered.take() } }
 
     /// Makes the current exchange end with a reset, now if it waits, and else when it next would.
     func interrupt() {
@@ -117,12 +134,18 @@ final class Connection: Sendable {
     }
 
     private func clientLeft() {
-        state.withLock { state in
-            guard !state.isAbandoned else { return }
+        let waiting: Int? = state.withLock { state in
+            guard !state.isAbandoned else { return nil }
             state.hasClientLeft = true
             state.watch.take().map(loop.cancel)
             scheduleReminder(after: .milliseconds(10), &state)
-            guard state.parking?.endsWithClient == true else { return }
+            return state.parking == nil ? nil : state.waits
+        }
+        guard let waiting else { return }
+        // The journal hears of it first, since the end of the exchange unties the connection from its entry.
+        site.sandbox.clientLeft(self)
+        state.withLock { state in
+            guard state.waits == waiting, state.parking?.endsWithClient == true else { return }
             state.isInterrupted = true
             unpark(&state)
         }

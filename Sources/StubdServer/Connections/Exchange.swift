@@ -9,7 +9,8 @@ final class Exchange {
         case head
         case upload
         case delayed(Reply)
-        case working(Locked<Reply?>)
+        /// An admin call is at work, or a gate holds the request.
+        case awaitingReply
         /// Nothing more will be sent, so the next step ends the connection.
         case over
     }
@@ -53,7 +54,7 @@ final class Exchange {
             body = []
             return answer(request)
         case .delayed(let reply): return connection.isInterrupted ? reset() : send(reply, method: method)
-        case .working(let result): return result.withLock { $0 }.map { send($0, method: method) } ?? reset()
+        case .awaitingReply: return connection.takeDelivered().map { start($0, method: method) } ?? reset()
         case .over: return reset()
         }
     }
@@ -67,21 +68,22 @@ final class Exchange {
         let isTooLarge: Bool = bodySize > sandbox.limits.bodyBytes
         if let admin = connection.site.admin, AdminAPI.owns(request) {
             guard !isTooLarge else { return send(sandbox.tooLargeReply(bodySize), method: request.method) }
-            let result: Locked<Reply?> = Locked(nil)
-            phase = .working(result)
-            guard connection.park(wire, .forWork) else { return false }
-            admin.answer(request, authority: URLParts(target).authority) { [connection] reply in
-                result.withLock { $0 = reply }
-                connection.wake()
-            }
-            return true
+            phase = .awaitingReply
+            admin.answer(request, authority: URLParts(target).authority, then: connection.deliver)
+            return connection.park(wire, .forReply(endsWithClient: false))
         }
         guard !isTooLarge else {
-            return send(sandbox.refuse(request, ofSize: bodySize, on: connection), method: request.method)
+            return send(sandbox.refuse(request.unforwarded, ofSize: bodySize, on: connection), method: request.method)
         }
-        guard let reply = sandbox.answer(request, on: connection) else { return reset() }
+        guard let reply = sandbox.answer(request.unforwarded, on: connection) else { return reset() }
         isHeld = reply.isHeld
-        guard reply.delay > .zero else { return send(reply, method: request.method) }
+        guard reply.gate != nil else { return start(reply, method: request.method) }
+        phase = .awaitingReply
+        return connection.park(wire, .forReply(endsWithClient: true)) || reset()
+    }
+
+    private func start(_ reply: Reply, method: String) -> Bool {
+        guard reply.delay > .zero else { return send(reply, method: method) }
         phase = .delayed(reply)
         return connection.park(wire, .until(.now + reply.delay)) || reset()
     }

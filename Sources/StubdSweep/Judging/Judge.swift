@@ -4,6 +4,10 @@ import StubdCore
 package struct Judge: Sendable {
     private static let shownRequests: Int = 5
 
+    /// Whether the service answers through a callback, which changes what a hang means.
+    package var callsBack: Bool = false
+    /// Added where a row's outcome is wrong, if the suite itself may be the cause.
+    package var hint: String?
     private let deadline: Duration
     private let describe: @Sendable (any Error) -> String
 
@@ -13,7 +17,8 @@ package struct Judge: Sendable {
     }
 
     /// The call must reach the stub, meet no miss, and return.
-    package func success(_ trial: Trial) -> RowResult.Verdict {
+    /// - Parameter named: The requests that the type wants failed, each of which must have come.
+    package func success(_ trial: Trial, naming named: [StubMatcher]) -> RowResult.Verdict {
         let problem: String
         if trial.journal.misses > 0 {
             problem = trial.journal.firstMissReport
@@ -22,8 +27,12 @@ package struct Judge: Sendable {
                 "the call \(ending(of: trial)), and no request reached the stub; build the service with stub.url and stub.session"
         } else if trial.journal.total > trial.journal.entries.count {
             problem = "the call made \(trial.journal.total) requests, more than the journal keeps; test a smaller call"
-        } else if case .returned = trial.outcome {
-            return .passed
+        } else if trial.hasReturned {
+            if let (unmade, _) = zip(named, trial.found).first(where: \.1.isEmpty) {
+                return .failed(
+                    "`failingRequests` names \(unmade.summary), which the call never sent; \(trial.journal.arrivals)")
+            }
+            return trial.unusedRules.isEmpty ? .passed : .failed(trial.journal.report(ofUnused: trial.unusedRules))
         } else {
             problem =
                 "the call \(ending(of: trial)) with no failure forced; give it the answers that it needs\(requests(in: trial))"
@@ -35,7 +44,8 @@ package struct Judge: Sendable {
     ///   - request: The request that was to fail.
     ///   - wasMet: Whether the failure reached the service.
     package func row(_ row: RowPlan, on request: String, _ trial: Trial, wasMet: Bool) -> RowResult.Verdict {
-        let event: String = Self.event(row.failure, on: request, in: trial)
+        let event: String = Self.event(row.given, on: request, in: trial)
+        let hint: String = hint.map { "\n  \($0)" } ?? ""
         if trial.journal.misses > 0 {
             return .failed((wasMet ? "after \(event), " : "") + trial.journal.firstMissReport)
         }
@@ -47,13 +57,13 @@ package struct Judge: Sendable {
         }
         switch trial.outcome {
         case .hung:
-            return .failed("the call \(ending(of: trial)) (\(event)). \(adviceForHang(row.failure, trial))")
+            return .failed("the call \(ending(of: trial)) (\(event)). \(adviceForHang(row.given, trial))")
         case .returned:
             guard row.reasonToAccept == nil else { return .passed }
-            return .failed("expected \(row.expected), but the call succeeded (\(event))")
+            return .failed("expected \(row.expected), but the call succeeded (\(event))\(hint)")
         case .threw(let error):
             return row.isExpected(error)
-                ? .passed : .failed("expected \(row.expected), got \(describe(error)) (\(event))")
+                ? .passed : .failed("expected \(row.expected), got \(describe(error)) (\(event))\(hint)")
         }
     }
 
@@ -61,7 +71,7 @@ package struct Judge: Sendable {
         switch trial.outcome {
         case .returned: "returned"
         case .threw(let error): "threw \(describe(error))"
-        case .hung: "outlived its deadline of \(deadline.text)"
+        case .hung: "\(callsBack ? "never called back within" : "outlived") its deadline of \(deadline.text)"
         }
     }
 
@@ -70,7 +80,9 @@ package struct Judge: Sendable {
         if attempts > 1, failure != .redirectLoop {
             return "It tried \(attempts) times; bound its retries, shorten their pauses in tests, or raise `deadline`"
         }
-        guard failure.stalls else { return "Check that this path returns or throws, or raise `deadline`" }
+        guard failure.stalls else {
+            return "Check that this path \(callsBack ? "calls back" : "returns or throws"), or raise `deadline`"
+        }
         return "The service waits longer than that for an answer. Give it stub.session, "
             + "or set the timeout of its own session or request to stub.timeout"
     }

@@ -13,10 +13,12 @@ package struct Trial: Sendable {
     package let outcome: CallOutcome
     package let journal: StubJournal
 
-    package init(outcome: CallOutcome, journal: StubJournal) {
-        self.outcome = outcome
-        self.journal = journal
-    }
+    /// For each pattern that was asked about, the requests that match it.
+    let found: [[StubJournalEntry]]
+    /// The rules that are marked as expected and that no request matched.
+    let unusedRules: [StubRule]
+
+    var hasReturned: Bool { if case .returned = outcome { true } else { false } }
 
     var isHung: Bool { if case .hung = outcome { true } else { false } }
 }

@@ -1,9 +1,9 @@
 import StubdCore
 
-/// A distinct request that a clean run made, and the means to fail it alone in a later run.
+/// A request that a clean run made, and that rows are tried on.
 package struct ObservedRequest: Sendable {
     /// The same request again, such as a retry, has the same identity.
-    private struct Identity: Hashable {
+    struct Identity: Hashable {
         let method: String
         let host: String
         let target: String
@@ -17,90 +17,42 @@ package struct ObservedRequest: Sendable {
         }
     }
 
+    /// Of a request that comes again and again, as in polling, rows are tried on this many and on the last.
+    private static let firstRepeats: Int = 3
+
     /// How reports name it, such as `GET /receipts`.
     package let label: String
-    private let entry: StubJournalEntry
-    /// What its rule answered last, since a first answer may only have asked for a retry.
-    private let answer: StubJournalEntry.RuleAnswer?
+    let entry: StubJournalEntry
     /// The clean run's requests with the same method and host, this one too.
-    private let siblings: [StubJournalEntry]
+    let siblings: [StubJournalEntry]
 
-    /// The distinct requests among `chosen`, in the order of their first arrival in `run`.
-    package static func distinct(_ chosen: [StubJournalEntry], in run: [StubJournalEntry]) -> [ObservedRequest] {
-        var remaining: [Identity: [StubJournalEntry]] = Dictionary(grouping: run, by: Identity.init)
-
-        let repeats: [[StubJournalEntry]] = chosen.sorted { $0.number < $1.number }
-            .compactMap { remaining.removeValue(forKey: Identity($0)) }
-        let namesakes: [String: Int] = repeats.reduce(into: [:]) { $0[name(of: $1[0]), default: 0] += 1 }
-        return repeats.map { entries in
-            let first: StubJournalEntry = entries[0]
-            let place: String = namesakes[name(of: first)] == 1 ? "" : " (request \(first.number))"
-            return ObservedRequest(
-                label: name(of: first) + place, entry: first, answer: entries.last?.ruleAnswer,
-                siblings: run.filter { isSibling($0, of: first) })
+    /// The requests among `chosen` to try rows on, in their order in `run`.
+    /// A repeat counts too, or a first load that reports its failure would shield a reload that hides it.
+    package static func targets(among chosen: [StubJournalEntry], in run: [StubJournalEntry]) -> [ObservedRequest] {
+        let numbers: Set<Int> = Set(chosen.map(\.number))
+        let entries: [StubJournalEntry] = Dictionary(
+            grouping: run.filter { numbers.contains($0.number) }, by: Identity.init
+        ).values
+            .flatMap { $0.dropLast().prefix(firstRepeats) + $0.suffix(1) }.sorted { $0.number < $1.number }
+        let namesakes: [String: Int] = run.reduce(into: [:]) { $0[name(of: $1), default: 0] += 1 }
+        return entries.map { entry in
+            ObservedRequest(
+                label: name(of: entry) + (namesakes[name(of: entry)] == 1 ? "" : " (request \(entry.number))"),
+                entry: entry,
+                siblings: run.filter { $0.method == entry.method && $0.host == entry.host })
         }
     }
 
     /// Whether the failure can show on this request.
-    package func admits(_ failure: StubFailure) -> Bool { failure.applies(toMethod: entry.method, answer: answer) }
-
-    /// Aims a failure at just this target, and at this body if the run sent others there.
-    package func aim(_ failure: StubFailure) -> ForcedFailure {
-        var matcher: StubMatcher = .target(.equals(entry.target))
-        var alike: [StubJournalEntry] = siblings.filter { $0.target == entry.target }
-        if alike.contains(where: { Identity($0) != Identity(entry) }), entry.body.count == entry.bodySize,
-            let text = entry.body.exactText
-        {
-            matcher = matcher && ((try? JSON.parse(entry.body)) == nil ? .body(.equals(text)) : .json(text))
-            alike = alike.filter { $0.body == entry.body }
-        }
-        return forced(failure, matcher, alike: alike)
+    package func admits(_ failure: StubFailure) -> Bool {
+        failure.applies(toMethod: entry.method, answer: entry.ruleAnswer)
     }
 
-    /// Aims again after runs in which the request never came as it had: part of it, such as an id or a time, changes
-    /// from run to run. Only what came again in each of those runs is kept. Nil if they had nothing like it.
-    package func aim(_ failure: StubFailure, despiteChangesIn runs: [[StubJournalEntry]]) -> ForcedFailure? {
-        let known: Set<Identity> = Set(siblings.map(Identity.init))
-        var steady: Set<RequestPart> = RequestPart.all(of: entry)
-        for run in runs {
-            let changed: [StubJournalEntry] = run.filter {
-                $0.rule == entry.rule && Self.isSibling($0, of: entry) && !known.contains(Identity($0))
-            }
-            // The likest one stands for this request. Mixing the parts of several could describe none of them.
-            guard
-                let shared = changed.map({ steady.intersection(RequestPart.all(of: $0)) }).max(by: {
-                    $0.count < $1.count
-                })
-            else { return nil }
-            steady = shared
-        }
-        return forced(
-            failure, RequestPart.matcher(for: steady, of: entry),
-            alike: siblings.filter {
-                RequestPart.depth(of: $0) == RequestPart.depth(of: entry)
-                    && steady.isSubset(of: RequestPart.all(of: $0))
-            })
-    }
-
-    /// - Parameter alike: The requests that `matcher` cannot tell from this one, which are told apart by their turn.
-    private func forced(_ failure: StubFailure, _ matcher: StubMatcher, alike: [StubJournalEntry]) -> ForcedFailure {
-        var request: StubMatcher = .method(.equals(entry.method)) && matcher
-        if !entry.request.isAddressedLocally, Authority(entry.host).isWellFormed {
-            request.hosts = [.equals(entry.host)]
-        }
-        var others: [StubJournalEntry] = alike.filter { Identity($0) != Identity(entry) }
-        // The rule is named only if it must be, since a retry with a new token may match another.
-        let rule: String? = others.contains { $0.rule != entry.rule } ? entry.rule : nil
-        others.removeAll { $0.rule != entry.rule }
-        // If a later one failed too, its error could cover for a service that hides this one's.
-        return ForcedFailure(
-            failure, request: request, rule: rule,
-            skip: others.count { $0.number < entry.number },
-            times: others.contains { $0.number > entry.number } ? 1 : nil)
-    }
-
-    private static func isSibling(_ other: StubJournalEntry, of entry: StubJournalEntry) -> Bool {
-        other.method == entry.method && other.host == entry.host
+    /// Whether this is a repeat, and a run had its first but not as many, as a poll on a timer may.
+    func isRepeat(thatDidNotComeIn run: [StubJournalEntry]) -> Bool {
+        let identity: Identity = Identity(entry)
+        let turn: Int = siblings.count { $0.number <= entry.number && Identity($0) == identity }
+        return (1..<turn).contains(run.count { Identity($0) == identity })
     }
 
     private static func name(of entry: StubJournalEntry) -> String {

@@ -24,6 +24,8 @@ package struct TablePlan: Sendable {
 /// One failure, and what the service must make of it.
 package struct RowPlan: Sendable {
     package let failure: StubFailure
+    /// What the request is given, which differs from `failure` in at-once mode.
+    private(set) var given: StubFailure
     /// Completes "expected …".
     package let expected: String
     package let isExpected: @Sendable (any Error) -> Bool
@@ -38,5 +40,13 @@ package struct RowPlan: Sendable {
         self.expected = expected
         self.isExpected = isExpected
         self.reasonToAccept = reasonToAccept
+        given = failure
+    }
+
+    /// This row, timing out with no wait if it is one that stalls.
+    package var atOnce: RowPlan {
+        var row: RowPlan = self
+        if failure.stalls { row.given = .timedOutAtOnce }
+        return row
     }
 }

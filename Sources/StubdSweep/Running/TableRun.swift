@@ -9,8 +9,10 @@ package struct TableRun: Sendable {
         case port
     }
 
-    /// A row whose failure was not met is run again this often, in case its request changes from run to run.
-    private static let extraTries: Int = 2
+    /// How often a row is run again because its aim missed.
+    private static let extraRuns: Int = 8
+    /// How often a row that stalls is run again because the call ended before it got to its request.
+    private static let extraRunsOfAStall: Int = 2
 
     private let runner: TrialRunner
     private let judge: Judge
@@ -30,18 +32,12 @@ package struct TableRun: Sendable {
         var targets: [Target] = []
         var slowestAnswer: Duration = .zero
         let verdict: RowResult.Verdict = await Self.failingOnError {
-            let (trial, found): (Trial, [[StubJournalEntry]]) = try await runner.run(
-                TablePlan.success, forcing: nil, searches: plan.requests)
-            let verdict: RowResult.Verdict = judge.success(trial)
+            let trial: Trial = try await runner.run(TablePlan.success, forcing: nil, searches: plan.requests)
             let entries: [StubJournalEntry] = trial.journal.entries
-            if verdict == .passed, let (unmade, _) = zip(plan.requests, found).first(where: \.1.isEmpty) {
-                let made: String = ObservedRequest.distinct(entries, in: entries).prefix(10).map(\.label).listed("and")
-                return .failed("`failingRequests` names \(unmade.summary), which the call never sent; it sent \(made)")
-            }
-            targets = ObservedRequest.distinct(found.isEmpty ? entries : found.flatMap { $0 }, in: entries).map(
-                Target.observed)
+            let chosen: [StubJournalEntry] = plan.requests.isEmpty ? entries : trial.found.flatMap { $0 }
+            targets = ObservedRequest.targets(among: chosen, in: entries).map(Target.observed)
             slowestAnswer = entries.compactMap(\.ruleAnswer?.delay).max() ?? .zero
-            return verdict
+            return judge.success(trial, naming: plan.requests)
         }
         let success: [RowResult] = [RowResult(row: TablePlan.success, verdict: verdict)]
         guard verdict == .passed else { return success }
@@ -55,9 +51,16 @@ package struct TableRun: Sendable {
         }
         var results: [RowResult?] = Array(repeating: nil, count: work.count)
         await withTaskGroup(of: (Int, RowResult).self) { group in
-            for (index, item) in work.enumerated() {
-                let timeout: Int = item.row.failure.stalls ? stallTimeout : TrialRunner.patientTimeout
-                group.addTask { (index, await result(of: item.row, on: item.target, timeout: timeout)) }
+            // The rows that stall take longest, so they start first.
+            for index in work.indices.sorted(by: { work[$0].row.given.stalls && !work[$1].row.given.stalls }) {
+                let (row, target): (RowPlan, Target) = work[index]
+                group.addTask {
+                    (
+                        index,
+                        await result(
+                            of: row, on: target, timeout: row.given.stalls ? stallTimeout : TrialRunner.patientTimeout)
+                    )
+                }
                 if !plan.overlaps || plan.isSerial, let (index, result) = await group.next() { results[index] = result }
             }
             for await (index, result) in group { results[index] = result }
@@ -84,35 +87,39 @@ package struct TableRun: Sendable {
 
     private func verdict(of row: RowPlan, on request: ObservedRequest, timeout: Int) async throws -> RowResult.Verdict {
         guard request.admits(row.failure) else { return .notApplicable }
-        var forced: ForcedFailure = request.aim(row.failure)
-        var unmetRuns: [[StubJournalEntry]] = []
-        for triesLeft in (0...Self.extraTries).reversed() {
-            let trial: Trial = try await runner.run(row.failure.name, forcing: forced, timeout: timeout).trial
-            if trial.journal.forced == 0, trial.journal.misses == 0, !trial.isHung, triesLeft > 0 {
-                if let looser = request.aim(row.failure, despiteChangesIn: unmetRuns + [trial.journal.entries]) {
-                    unmetRuns.append(trial.journal.entries)
-                    forced = looser
+        var aim: Aim = Aim(row.given, at: request)
+        var runs: Int = 0
+        while true {
+            let trial: Trial = try await runner.run(row.failure.name, forcing: aim.forced, timeout: timeout)
+            let (wasMet, entries): (Bool, [StubJournalEntry]) = (trial.journal.forced > 0, trial.journal.entries)
+            runs += 1
+            if trial.journal.misses == 0, !trial.isHung, runs <= Self.extraRuns {
+                if wasMet {
+                    if trial.hasReturned, row.reasonToAccept == nil, aim.catchRetry(in: entries) { continue }
+                } else if trial.hasReturned, request.isRepeat(thatDidNotComeIn: entries) {
+                    return .notApplicable
+                } else if aim.loosen(toFit: entries) || (row.given.stalls && runs <= Self.extraRunsOfAStall) {
+                    // On a busy machine, the short timeout can end the call early, which is not the service's fault.
                     continue
                 }
-                // On a busy machine, the short timeout can end the call before it gets to this request.
-                if row.failure.stalls { continue }
             }
-            return judge.row(row, on: request.label, trial, wasMet: trial.journal.forced > 0)
+            return judge.row(row, on: request.label, trial, wasMet: wasMet)
         }
-        return .failed("the row was never judged")
     }
 
     private func verdict(of row: RowPlan, onNamed matcher: StubMatcher?, timeout: Int) async throws -> RowResult.Verdict
     {
-        let (trial, found): (Trial, [[StubJournalEntry]]) = try await runner.run(
-            row.failure.name, forcing: ForcedFailure(row.failure, request: matcher), timeout: timeout,
+        let trial: Trial = try await runner.run(
+            row.failure.name, forcing: ForcedFailure(row.given, request: matcher), timeout: timeout,
             searches: [matcher ?? .any])
-        let chosen: [StubJournalEntry] = found.flatMap { $0 }
+        let chosen: [StubJournalEntry] = trial.found.flatMap { $0 }
         if !chosen.isEmpty, !chosen.contains(where: { row.failure.applies(toMethod: $0.method, answer: $0.ruleAnswer) })
         {
             return .notApplicable
         }
-        let label: String = ObservedRequest.distinct(chosen, in: chosen).first?.label ?? matcher?.summary ?? "a request"
+        let first: [StubJournalEntry] = Array(chosen.prefix(1))
+        let label: String =
+            ObservedRequest.targets(among: first, in: first).first?.label ?? matcher?.summary ?? "a request"
         return judge.row(row, on: label, trial, wasMet: trial.journal.forced > 0)
     }
 
@@ -121,9 +128,9 @@ package struct TableRun: Sendable {
         var reachesSandbox: Bool = plan.reasonToSkipSuccess == nil
         if !reachesSandbox {
             reachesSandbox =
-                try await runner.run(row.failure.name, forcing: ForcedFailure(.badRequest)).trial.journal.total > 0
+                try await runner.run(row.failure.name, forcing: ForcedFailure(.badRequest)).journal.total > 0
         }
-        let trial: Trial = try await runner.run(row.failure.name, forcing: ForcedFailure(row.failure)).trial
+        let trial: Trial = try await runner.run(row.failure.name, forcing: ForcedFailure(row.failure))
         return judge.row(row, on: "a request", trial, wasMet: reachesSandbox)
     }
 

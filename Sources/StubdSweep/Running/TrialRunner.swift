@@ -6,6 +6,8 @@ package struct CallSetting: Sendable {
     package let sandbox: SandboxAddress
     /// The timeout for its session, in whole seconds, since URLSession on Linux cuts off the rest.
     package let timeout: Int
+    /// Whether requests to the sandbox's own URL must go through the client's forwarder.
+    package let needsForwarding: Bool
 }
 
 /// Gives one call a sandbox and its turn, and takes the sandbox down after it.
@@ -29,24 +31,31 @@ package struct TrialRunner: Sendable {
         self.call = call
     }
 
-    /// Returns the trial, and for each of `searches` the requests that match it.
+    /// - Parameter searches: The trial's `found` has the requests that match each of these.
     func run(_ row: String, forcing forced: ForcedFailure?, timeout: Int = patientTimeout, searches: [StubMatcher] = [])
-        async throws -> (trial: Trial, found: [[StubJournalEntry]])
+        async throws -> Trial
     {
         try await scheduler.run(in: plan.isSerial ? .alone : forced?.failure.stalls == true ? .waiting : .quick) {
             try Task.checkCancellation()
             let sandbox: SandboxAddress = try await control.makeSandbox(plan.files)
             do {
-                if !plan.rules.isEmpty { _ = try await control.add(plan.rules, to: sandbox.id) }
+                let ids: [String] = plan.rules.isEmpty ? [] : try await control.add(plan.rules, to: sandbox.id)
                 if let forced { try await control.force(forced, on: sandbox.id) }
-                let outcome: CallOutcome = try await call(CallSetting(row: row, sandbox: sandbox, timeout: timeout))
-                let journal: StubJournal = try await control.journal(of: sandbox.id, matching: nil)
+                let needsForwarding: Bool =
+                    sandbox.needsForwarding || plan.rules.contains(where: \.needsForwarding)
+                    || forced?.failure.urlErrorCode != nil
+                let outcome: CallOutcome = try await call(
+                    CallSetting(row: row, sandbox: sandbox, timeout: timeout, needsForwarding: needsForwarding))
+
+                let journal: StubJournal = try await control.journal(of: sandbox.id)
                 var found: [[StubJournalEntry]] = []
                 for search in searches {
-                    found.append(try await control.journal(of: sandbox.id, matching: search).entries)
+                    found.append(try await control.search(JournalQuery(request: search), in: sandbox.id).entries)
                 }
                 try await control.deleteSandbox(sandbox.id)
-                return (Trial(outcome: outcome, journal: journal), found)
+                let unused: [StubRule] = zip(ids, plan.rules)
+                    .filter { id, rule in rule.isExpected && !journal.entries.contains { $0.rule == id } }.map(\.1)
+                return Trial(outcome: outcome, journal: journal, found: found, unusedRules: unused)
             } catch {
                 try? await control.deleteSandbox(sandbox.id)
                 throw error

@@ -25,6 +25,9 @@ enum ErrorComparison {
         // An enum's own description may be a sentence for users, and the table speaks of cases.
         let label: String? =
             Mirror(reflecting: error).displayStyle == .enum ? Mirror(reflecting: error).children.first?.label : nil
+        if label == nil, Mirror(reflecting: error).displayStyle == .enum, text.contains(" ") {
+            return "case \(caseNumber(error)) (\(text.excerpt()))"
+        }
         return (label.map { text.hasPrefix($0) ? text : "\($0) (\(text))" } ?? text).excerpt(limit: 300)
     }
 
@@ -37,6 +40,7 @@ enum ErrorComparison {
         .cannotFindHost: ".cannotFindHost", .networkConnectionLost: ".networkConnectionLost", .unknown: ".unknown",
         .badServerResponse: ".badServerResponse", .httpTooManyRedirects: ".httpTooManyRedirects",
         .unsupportedURL: ".unsupportedURL", .notConnectedToInternet: ".notConnectedToInternet",
+        .secureConnectionFailed: ".secureConnectionFailed",
     ]
 
     /// By `==` where there is one, an enum by its case, and anything else by its stored properties.

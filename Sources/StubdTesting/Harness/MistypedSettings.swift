@@ -6,6 +6,7 @@ enum MistypedSettings {
             let wanted: String? =
                 switch label {
                 case "deadline" where value is Int || value is Double: "Duration"
+                case "table" where type(of: value) == [String].self: "[StubFailure]"
                 case "failingRequests" where !(value is [StubMatcher]): "[StubMatcher]"
                 case "ruleFiles" where !(value is StubRuleFiles): "StubRuleFiles"
                 case "successRow" where !(value is StubSuccessRow): "StubSuccessRow"

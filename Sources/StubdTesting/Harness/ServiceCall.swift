@@ -1,4 +1,3 @@
-import Dispatch
 import StubdSweep
 
 /// Calls a service, and stops waiting for it at a deadline.
@@ -8,28 +7,23 @@ import StubdSweep
 ///
 /// Unchecked because a service that is not `Sendable` is called for one row at a time, while its owner waits.
 struct ServiceCall: @unchecked Sendable {
-    private static let timers: DispatchQueue = DispatchQueue(label: "stubd.deadlines")
-
     private let body: (Stub) async throws -> Any
 
     init(_ body: @escaping (Stub) async throws -> Any) { self.body = body }
 
     func run(with stub: Stub, deadline: Duration) async -> CallOutcome {
         let isAbandoned: Guarded<Bool> = Guarded(false)
-        // A dispatch timer, since the service may have blocked every thread that could run a task.
-        let timer: any DispatchSourceTimer = DispatchSource.makeTimerSource(queue: Self.timers)
+        let timer: Deadline = Deadline(deadline)
         defer { timer.cancel() }
         return await withCheckedContinuation { continuation in
             let waiting: Guarded<CheckedContinuation<CallOutcome, Never>?> = Guarded(continuation)
             let finish: @Sendable (CallOutcome) -> Void = { outcome in
                 waiting.withLock { $0.take() }?.resume(returning: outcome)
             }
-            timer.setEventHandler { @Sendable in
+            timer.start {
                 isAbandoned.withLock { $0 = true }
                 finish(.hung)
             }
-            timer.schedule(deadline: .now() + min(deadline.inSeconds, 1e9))
-            timer.activate()
             if #available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *) {
                 Task(executorPreference: CallExecutor(isAbandoned: isAbandoned)) { finish(await outcome(with: stub)) }
             } else {
@@ -43,25 +37,6 @@ struct ServiceCall: @unchecked Sendable {
             return (try await body(stub) as? any ResultOfCall)?.error.map(CallOutcome.threw) ?? .returned
         } catch {
             return .threw(error)
-        }
-    }
-}
-
-/// Runs a call on threads of its own, so that a service which blocks its thread cannot stop the harness.
-@available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
-private final class CallExecutor: TaskExecutor {
-    private let isAbandoned: Guarded<Bool>
-
-    init(isAbandoned: Guarded<Bool>) { self.isAbandoned = isAbandoned }
-
-    func enqueue(_ job: UnownedJob) {
-        let queue: DispatchQueue = DispatchQueue(label: "stubd.call")
-        let run: @Sendable () -> Void = { job.runSynchronously(on: self.asUnownedTaskExecutor()) }
-        // An abandoned call may retry for ever. Slowed down, it can still finish, and it leaves the processor to others.
-        if isAbandoned.withLock({ $0 }) {
-            queue.asyncAfter(deadline: .now() + 0.1, execute: run)
-        } else {
-            queue.async(execute: run)
         }
     }
 }

@@ -6,29 +6,38 @@ struct ServiceHarness: Sendable {
     /// Shared by every suite of the process. A row holds about six descriptors for each request in flight.
     private static let scheduler: RowScheduler = RowScheduler(
         quickRows: 8, waitingRows: min(100, max(2, (DescriptorLimit.current - 64) / 10 - 8)))
+    /// How long after the last row a second callback is still heard.
+    private static let timeForLateCallbacks: Duration = .milliseconds(200)
 
     let serviceName: String
+    /// Whether the name was given, because the caller's line covers several services.
+    let isOneOfSeveral: Bool
+    var callsBack: Bool
+    /// Mistakes in the settings, which are reported in place of running.
+    var problems: [String]
     private let plan: TablePlan
     private let ruleFiles: StubRuleFiles
-    private let problems: [String]
+    private let usesSharedSession: Bool
+    private let mayShareState: Bool
     private let service: ServiceCall
     private let describe: @Sendable (any Error) -> String
 
     /// - Parameter overlaps: Only true for a `Sendable` service.
-    init<Service: ServiceTestable>(_ service: Service, overlaps: Bool) {
+    init<Service: ServiceTestable>(_ service: Service, overlaps: Bool, name: String? = nil) {
         let failures: FailureTable<Service.ServiceError> = service.failures
         var seen: Set<StubFailure> = []
         var plan: TablePlan = TablePlan()
         plan.rules = service.rules
         plan.rows = (service.table + failures.listed).filter { seen.insert($0).inserted }.map(failures.plan)
+        if service.atOnce { plan.rows = plan.rows.map(\.atOnce) }
         plan.requests = service.failingRequests
         plan.reasonToSkipSuccess = service.successRow.reasonToSkip
         plan.deadline = service.deadline
-        plan.overlaps = overlaps
+        plan.overlaps = overlaps && !service.usesSharedSession
         plan.isSerial = service.serial
         self.plan = plan
 
-        var problems: [String] = failures.problems + MistypedSettings.problems(in: service)
+        problems = failures.problems + MistypedSettings.problems(in: service)
         if plan.rows.isEmpty {
             problems.append("`table` and `failures` are empty, so no failure would be tried; name one")
         }
@@ -36,18 +45,21 @@ struct ServiceHarness: Sendable {
             problems.append("`success` is left out with no reason; say why")
         }
         if plan.deadline <= .zero { problems.append("`deadline` is \(plan.deadline.text); set it above zero") }
-        self.problems = problems
 
-        serviceName = String(describing: Service.self)
+        serviceName = name ?? String(describing: Service.self)
+        isOneOfSeveral = name != nil
+        callsBack = service is any CallbackServiceTestable
         ruleFiles = service.ruleFiles
+        usesSharedSession = service.usesSharedSession
+        mayShareState = Service.self is AnyClass && plan.overlaps && !plan.isSerial
         self.service = ServiceCall { try await service.call($0) }
         describe = FailureTable<Service.ServiceError>.describe
     }
 
     /// Never empty, since a test with no arguments would pass without running.
-    var rowNames: [String] {
-        (plan.reasonToSkipSuccess == nil || plan.rows.isEmpty ? [TablePlan.success] : [])
-            + plan.rows.map(\.failure.name)
+    var rows: [StubFailureRow] {
+        let success: [String] = plan.reasonToSkipSuccess == nil || plan.rows.isEmpty ? [TablePlan.success] : []
+        return (success + plan.rows.map(\.failure.name)).map { StubFailureRow(name: $0, harness: self) }
     }
 
     func check(row: String? = nil, at site: CallSite) async {
@@ -56,44 +68,72 @@ struct ServiceHarness: Sendable {
 
     /// - Parameter row: The only row to run after `success`, or nil for all.
     func report(row: String? = nil, at site: CallSite) async -> StubFailureReport {
+        let report: StubFailureReport = StubFailureReport(
+            await results(row: row, at: site), service: serviceName, namesServices: isOneOfSeveral)
+        MatrixAtExit.add(report)
+        return report
+    }
+
+    private func results(row: String?, at site: CallSite) async -> [RowResult] {
         let onlyRow: String? = ProcessInfo.processInfo.environment["STUBD_ROW"].flatMap { $0.isEmpty ? nil : $0 }
         var problems: [String] = problems
-        let knownNames: [String] = rowNames + [TablePlan.success] + StubFailure.builtIn.map(\.name)
+        let knownNames: [String] = [TablePlan.success] + (plan.rows.map(\.failure) + StubFailure.builtIn).map(\.name)
         if let onlyRow, !knownNames.contains(onlyRow) {
             let advice: String = Spelling.advice(
                 for: onlyRow, in: knownNames, otherwise: "`stubd failures` lists the names")
             problems.append("STUBD_ROW is \(onlyRow.quoted), which is not a row of \(serviceName); \(advice)")
         }
-        guard problems.isEmpty else {
-            return StubFailureReport(problems.map { RowResult(row: "table", verdict: .failed($0)) })
-        }
-        if let row, let onlyRow, row != onlyRow { return StubFailureReport([]) }
+        guard problems.isEmpty else { return problems.map { RowResult(row: "table", verdict: .failed($0)) } }
+        if let row, let onlyRow, row != onlyRow { return [] }
 
         var plan: TablePlan = plan
         plan.files = ruleFiles.options(forTestAt: site.path)
         if let chosen = row ?? onlyRow { plan.rows.removeAll { $0.failure.name != chosen } }
         do {
-            return StubFailureReport(await run(plan, on: try Backend.control(), at: site))
+            let control: any SandboxControl = try Backend.control()
+            guard usesSharedSession else { return await run(plan, on: control, at: site) }
+            try await SharedSession.takeTurn()
+            defer { SharedSession.endTurn() }
+            return await SharedSession.$isHeldByThisTask.withValue(true) { await run(plan, on: control, at: site) }
         } catch {
-            return StubFailureReport([RowResult(row: TablePlan.success, verdict: .failed("could not be run: \(error)"))]
-            )
+            return [RowResult(row: TablePlan.success, verdict: .failed("could not be run: \(error)"))]
         }
     }
 
     private func run(_ plan: TablePlan, on control: any SandboxControl, at site: CallSite) async -> [RowResult] {
+        let sideProblems: Guarded<[(row: String, problems: Guarded<[String]>)]> = Guarded([])
         let runner: TrialRunner = TrialRunner(plan: plan, control: control, scheduler: Self.scheduler) { setting in
             let stub: Stub = try Stub(
                 control: control, id: setting.sandbox.id, url: setting.sandbox.url,
-                timeout: TimeInterval(setting.timeout))
-            let note: RowsInFlight.Note = RowsInFlight.add("\(site): \(serviceName), row \(setting.row)")
-            defer { RowsInFlight.remove(note) }
-            DeadlockWatch.start()
-            let outcome: CallOutcome = await service.run(with: stub, deadline: plan.deadline)
-            // A deadlock looks like a hang, and the run must not end before the real cause is named.
-            if case .hung = outcome { await DeadlockWatch.nextSignOfLife() }
-            return outcome
+                timeout: TimeInterval(setting.timeout),
+                needsForwarding: setting.needsForwarding)
+            defer { stub.disconnect() }
+            sideProblems.withLock { $0.append((setting.row, stub.problems)) }
+            if usesSharedSession { SharedSession.connect(stub) }
+            return await call(with: stub, as: "\(site): \(serviceName), row \(setting.row)")
         }
-        return await TableRun(runner: runner, judge: Judge(deadline: plan.deadline, describe: describe)).results()
+        var judge: Judge = Judge(deadline: plan.deadline, describe: describe)
+        judge.callsBack = callsBack
+        judge.hint =
+            mayShareState
+            ? "Rows run side by side on this one object. If they share a property, set `serial = true`." : nil
+        let results: [RowResult] = await TableRun(runner: runner, judge: judge).results()
+
+        if callsBack { try? await Task.sleep(for: Self.timeForLateCallbacks) }
+        let late: [RowResult] = sideProblems.withLock { $0 }.flatMap { row, problems in
+            problems.withLock { $0 }.map { RowResult(row: row, verdict: .failed($0)) }
+        }
+        return results + late.reduce(into: []) { if !$0.contains($1) { $0.append($1) } }
+    }
+
+    private func call(with stub: Stub, as label: String) async -> CallOutcome {
+        let note: RowsInFlight.Note = RowsInFlight.add(label)
+        defer { RowsInFlight.remove(note) }
+        DeadlockWatch.start()
+        let outcome: CallOutcome = await service.run(with: stub, deadline: plan.deadline)
+        // A deadlock looks like a hang, and the run must not end before the real cause is named.
+        if case .hung = outcome { await DeadlockWatch.nextSignOfLife() }
+        return outcome
     }
 }
 

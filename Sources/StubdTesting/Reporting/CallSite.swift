@@ -2,7 +2,7 @@
 import Testing
 #endif
 #if canImport(XCTest)
-private import XCTest
+import XCTest
 #endif
 
 /// The line of the test that called the harness, which is where its failures are reported.

@@ -67,6 +67,17 @@ public struct FailureTable<E: Error>: Sendable, ExpressibleByDictionaryLiteral {
         }
     }
 
+    /// This table, with the rows that `other` lists taken from there. An app states its table once this way.
+    public func overriding(_ other: FailureTable) -> FailureTable {
+        var table: FailureTable = other.listed.reduce(self) { $0.listing($1) }
+        table.problems += other.problems
+        for failure in other.listed {
+            table.expectations[failure] = other.expectations[failure] ?? expectations[failure]
+            table.reasons[failure] = other.reasons[failure]
+        }
+        return table
+    }
+
     func plan(for failure: StubFailure) -> RowPlan {
         let expectation: Expectation? = expectations[failure]
         let anyError: String = E.self == (any Error).self ? "an error" : "an error of type \(E.self)"

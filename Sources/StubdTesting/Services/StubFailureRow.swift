@@ -12,8 +12,8 @@ public struct StubFailureRow: Sendable, CustomStringConvertible {
     public let name: String
     let harness: ServiceHarness
 
-    /// The name.
-    public var description: String { name }
+    /// The name, after the call and implementation if it comes from a contract.
+    public var description: String { harness.isOneOfSeveral ? "\(harness.serviceName): \(name)" : name }
 
     /// Runs `success` and then this row, and fails the test at this line if either fails.
     public func check(
@@ -31,7 +31,7 @@ public struct StubFailureRow: Sendable, CustomStringConvertible {
 #if canImport(Testing)
 extension StubFailureRow: CustomTestStringConvertible, CustomTestArgumentEncodable {
     /// The name, as test results show it.
-    public var testDescription: String { name }
+    public var testDescription: String { description }
 
     /// Gives the case a stable identity, so that an IDE can run it again alone.
     public func encodeTestArgument(to encoder: some Encoder) throws {

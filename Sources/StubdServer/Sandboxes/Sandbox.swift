@@ -5,25 +5,19 @@ import StubdFormats
 
 /// Added rules, a forced failure, a journal and connections, apart from all others. The main port has one too.
 final class Sandbox: Sendable {
-    private struct State {
-        var responder: Responder
-        var open: [Int: Connection] = [:]
-        var held: Set<Int> = []
-        var isRefusing: Bool = false
-        var lastUse: ContinuousClock.Instant = .now
-    }
-
     private struct Port {
         var listener: Listener?
         var isClosed: Bool = false
     }
 
+    private static let deleted: StubError = StubError(.notFound, "the sandbox was deleted during the wait")
+
     let keepsAlive: Bool
     let limits: Config.Limits
     let customFailures: [String]
     private let log: (@Sendable (StubJournalEntry) -> Void)?
-    private let state: Locked<State>
-    /// Taken before `state`, and never on the request path. The main port has no listener here.
+    private let traffic: Locked<Traffic>
+    /// Taken before `traffic`, and never on the request path. The main port has no listener here.
     private let port: Locked<Port> = Locked(Port())
 
     init(rules: RuleSet, limits: Config.Limits, keepsAlive: Bool, log: (@Sendable (StubJournalEntry) -> Void)?) {
@@ -32,31 +26,36 @@ final class Sandbox: Sendable {
         self.log = log
         customFailures = rules.customFailures.map(\.name)
         let journal: Journal = Journal(entryLimit: limits.journalEntries, byteLimit: limits.journalBytes)
-        state = Locked(State(responder: Responder(files: rules, journal: journal)))
+        traffic = Locked(Traffic(responder: Responder(files: rules, journal: journal)))
     }
 
-    // MARK: Traffic
+    // MARK: Requests
 
     /// Nil if the request slipped in on an open connection while the port refuses.
     func answer(_ request: HTTPRequest, on connection: Connection) -> Reply? {
-        let decision: (reply: Reply, entry: StubJournalEntry)? = state.withLock { state in
-            guard !state.isRefusing else { return nil }
-            let decision: (reply: Reply, entry: StubJournalEntry) = state.responder.answer(
-                request, connection: connection.id)
-            // Under the same lock as the journal, so that a reset which follows the entry finds the connection.
-            if decision.reply.isHeld { state.held.insert(connection.id) }
-            state.lastUse = .now
-            return decision
+        let decision: Responder.Decision? = traffic.withLock {
+            $0.isRefusing ? nil : $0.answer(request, on: connection)
         }
         if let decision { log?(decision.entry) }
         return decision?.reply
+    }
+
+    func urlErrorCode(for request: HTTPRequest) -> Int? {
+        traffic.withLock { traffic in
+            guard !traffic.isRefusing, let entry = traffic.responder.answerIfAtOnce(request)?.entry else { return nil }
+            traffic.noted(entry)
+            return entry.failure?.urlErrorCode
+        }
     }
 
     func refuse(_ request: HTTPRequest, ofSize size: Int, on connection: Connection) -> Reply {
         let reply: Reply = tooLargeReply(size)
         var entry: StubJournalEntry = StubJournalEntry(request: request, connection: connection.id)
         (entry.bodySize, entry.status) = (size, reply.status)
-        state.withLock { $0.responder.record(&entry) }
+        traffic.withLock { traffic in
+            traffic.responder.record(&entry)
+            traffic.noted(entry)
+        }
         log?(entry)
         return reply
     }
@@ -67,25 +66,56 @@ final class Sandbox: Sendable {
             "the body has \(size) bytes, and the limit is \(limits.bodyBytes); raise limits.bodyBytes in the config")
     }
 
-    func opened(_ connection: Connection) { state.withLock { $0.open[connection.id] = connection } }
-
-    func released(_ connection: Connection) {
-        state.withLock { if $0.held.remove(connection.id) != nil { $0.lastUse = .now } }
-    }
+    func opened(_ connection: Connection) { traffic.withLock { $0.open[connection.id] = connection } }
+    func clientLeft(_ connection: Connection) { traffic.withLock { $0.clientLeft(connection) } }
+    func released(_ connection: Connection) { traffic.withLock { $0.release(connection) } }
 
     func closed(_ connection: Connection) {
-        released(connection)
-        state.withLock { $0.open[connection.id] = nil }
+        traffic.withLock { traffic in
+            traffic.release(connection)
+            traffic.open[connection.id] = nil
+        }
     }
 
     // MARK: Control
 
-    var idleSince: ContinuousClock.Instant { state.withLock { $0.held.isEmpty ? $0.lastUse : .now } }
+    var idleSince: ContinuousClock.Instant { traffic.withLock { $0.idleSince } }
 
-    func withResponder<Result>(_ body: (inout Responder) throws(StubError) -> Result) throws(StubError) -> Result {
-        try state.withLock { (state) throws(StubError) in
-            state.lastUse = .now
-            return try body(&state.responder)
+    /// A copy, on which slow reading does not hold up the traffic.
+    var responder: Responder { withResponder { $0 } }
+
+    func withResponder<Result, Problem>(_ body: (inout Responder) throws(Problem) -> Result) throws(Problem) -> Result {
+        try traffic.withLock { (traffic) throws(Problem) in
+            traffic.lastUse = .now
+            return try body(&traffic.responder)
+        }
+    }
+
+    func operate(_ command: GateCommand) throws(StubError) {
+        for entry in try traffic.withLock({ (traffic) throws(StubError) in try traffic.operate(command) }) {
+            log?(entry)
+        }
+    }
+
+    /// Unless this throws, `deliver` is called once, maybe under the sandbox's lock.
+    func search(_ query: JournalQuery, timers loop: EventLoop, deliver: @escaping Traffic.Delivery) throws(StubError) {
+        try port.withLock { (port) throws(StubError) in
+            guard !port.isClosed else { throw Self.deleted }
+            try traffic.withLock { (traffic) throws(StubError) in
+                traffic.lastUse = .now
+                let search: JournalSearch = try JournalSearch(query, in: traffic.responder)
+                if search.isSatisfied || query.timeout == .zero {
+                    return deliver(.success(search.result(in: traffic.responder)))
+                }
+                traffic.watch(
+                    search,
+                    startTimer: { id in
+                        let timer: EventLoop.Registration = loop.at(.now + query.timeout) {
+                            self.traffic.withLock { $0.finishWatch(id) }
+                        }
+                        return { loop.cancel(timer) }
+                    }, deliver: deliver)
+            }
         }
     }
 
@@ -113,9 +143,10 @@ final class Sandbox: Sendable {
 
     func reset() throws(StubError) {
         try port.withLock { (port) throws(StubError) in
-            state.withLock { state in
-                state.responder.reset()
-                for id in state.held { state.open[id]?.interrupt() }
+            traffic.withLock { traffic in
+                traffic.responder.reset()
+                traffic.interruptHeld()
+                traffic.failWatchers(StubError(.notFound, "the sandbox was reset during the wait"))
             }
             try answerAgain(port)
         }
@@ -125,6 +156,7 @@ final class Sandbox: Sendable {
         port.withLock { port in
             guard !port.isClosed else { return }
             stopAnswering { port.listener?.close() }
+            traffic.withLock { $0.failWatchers(Self.deleted) }
             port.listener.map { PortPool.shared.giveBack($0.port) }
             port = Port(isClosed: true)
         }
@@ -132,17 +164,16 @@ final class Sandbox: Sendable {
 
     private func stopAnswering(closing closePort: () -> Void) {
         closePort()
-        state.withLock { state in
-            state.isRefusing = true
-            for (id, connection) in state.open {
-                if state.held.contains(id) { connection.interrupt() } else { connection.hangUp() }
-            }
+        traffic.withLock { traffic in
+            traffic.isRefusing = true
+            traffic.interruptHeld()
+            traffic.hangUpIdle()
         }
     }
 
     private func answerAgain(_ port: Port) throws(StubError) {
         guard let listener = port.listener else { return }
-        state.withLock { $0.isRefusing = false }
+        traffic.withLock { $0.isRefusing = false }
         do {
             try listener.listen()
         } catch {

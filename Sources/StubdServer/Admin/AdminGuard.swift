@@ -3,7 +3,7 @@ import StubdCore
 import StubdEngine
 
 /// The checks that stand before every admin route. They keep web pages, and other machines, from steering the daemon.
-struct AdminGate: Sendable {
+struct AdminGuard: Sendable {
     /// Set if the daemon listens beyond loopback.
     let token: String?
 

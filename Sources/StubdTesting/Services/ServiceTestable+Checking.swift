@@ -20,10 +20,7 @@ extension ServiceTestable where Self: Sendable {
     public typealias Row = StubFailureRow
 
     /// `success` and the rows of the table, for a test case each. Listing them starts nothing.
-    public var rows: [Row] {
-        let harness: ServiceHarness = ServiceHarness(self, overlaps: true)
-        return harness.rowNames.map { StubFailureRow(name: $0, harness: harness) }
-    }
+    public var rows: [Row] { ServiceHarness(self, overlaps: true).rows }
 
     /// Runs `success` and then every row, side by side, and fails the test at this line for each that fails.
     public func checkFailures(

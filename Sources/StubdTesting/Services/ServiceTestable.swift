@@ -40,6 +40,10 @@ public protocol ServiceTestable {
     var serial: Bool { get }
     /// Whether the `success` row runs. The default is `.required`.
     var successRow: StubSuccessRow { get }
+    /// Set this to make the rows that stall throw `URLError.timedOut` at once. The service must use the stub's session.
+    var atOnce: Bool { get }
+    /// Set this if the service uses `URLSession.shared`. Its rows then run one at a time, and such suites take turns.
+    var usesSharedSession: Bool { get }
 }
 
 extension ServiceTestable {
@@ -57,6 +61,10 @@ extension ServiceTestable {
     public var serial: Bool { false }
     /// `success` runs first.
     public var successRow: StubSuccessRow { .required }
+    /// Every failure is real, on a socket.
+    public var atOnce: Bool { false }
+    /// The service takes `stub.session`, or makes its own.
+    public var usesSharedSession: Bool { false }
 }
 
 /// Whether the harness first checks that the call can succeed.

@@ -1,0 +1,51 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// A forced failure, and how far it has come.
+struct Forcing: Sendable {
+    let forced: ForcedFailure
+    private let pattern: RequestPattern?
+    private let customFailures: [CustomFailure]
+    private var seen: Int = 0
+
+    init(_ forced: ForcedFailure, customFailures: [CustomFailure]) throws(StubError) {
+        if let problem = forced.failure.unknownName(custom: customFailures.map(\.name)) {
+            throw StubError(.invalidInput, problem)
+        }
+        self.forced = forced
+        self.customFailures = customFailures
+        pattern = try forced.request.map(RequestPattern.init)
+    }
+
+    /// The failed reply if it is this request's turn. A request that the failure cannot apply to takes no turn.
+    mutating func reply(to view: RequestView, rule: CompiledRule?, planned: Reply?) -> Reply? {
+        guard forced.rule == nil || forced.rule == rule?.id, pattern?.matchesAsSent(view) != false,
+            let reply = base(planned, for: view.request)?.failing(
+                with: forced.failure, custom: customFailures, for: view.request)
+        else { return nil }
+        let turn: Int = seen - forced.skip
+        seen += 1
+        return turn >= 0 && turn < forced.times ?? .max ? reply : nil
+    }
+
+    /// What the failure is done to: the rule's body and headers where it needs them, and never the rule's waits.
+    private func base(_ planned: Reply?, for request: HTTPRequest) -> Reply? {
+        let custom: CustomFailure? = customFailures.first { $0.name == forced.failure.name }
+        let builtIn: StubFailure? = custom == nil ? forced.failure : custom?.response.failure
+        if custom?.replacesAnswer == false, builtIn == nil {
+            // It only slows what would have happened, so a rule's own failure stays, and a miss stays a miss.
+            var usual: Reply? =
+                planned?.failure.flatMap { planned?.failing(with: $0, custom: customFailures, for: request) } ?? planned
+            usual?.gate = nil
+            return usual
+        }
+        guard var base = planned, custom?.replacesAnswer != true, builtIn?.damagesBody != false else {
+            return Reply(StubResponse())
+        }
+        (base.delay, base.bandwidth, base.gate) = (.zero, nil, nil)
+        // Under an error status, a client would fail without ever looking at the content.
+        if builtIn?.isContentRow == true, base.status >= 300 { base.status = 200 }
+        return base
+    }
+}
+#endif

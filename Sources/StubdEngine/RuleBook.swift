@@ -1,0 +1,75 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+
+/// The rules of one sandbox: the files' and those added over them, with how often each has answered.
+package struct RuleBook: Sendable {
+    let files: RuleSet
+    private var added: RuleIndex = RuleIndex()
+    private var batches: Int = 0
+    /// Ids are never used again, so that a late removal cannot take a newer rule.
+    private var addedRules: Int = 0
+    /// The requests that each rule has answered, which is also its place in its sequence.
+    private var hits: [ObjectIdentifier: Int] = [:]
+
+    init(files: RuleSet) { self.files = files }
+
+    /// In the order in which they win.
+    var indexes: [RuleIndex] { [added, files.index] }
+
+    /// The added rules, newest batch first, and then those of the files.
+    package var listed: [StubListedRule] {
+        (added.rules.sorted { $0.batch > $1.batch } + files.index.rules).map {
+            StubListedRule(id: $0.id, rule: $0.source, hits: hits[ObjectIdentifier($0)] ?? 0)
+        }
+    }
+
+    func view(of request: HTTPRequest) -> RequestView {
+        let isNamed: Bool =
+            request.host != "localhost" && (added.names(host: request.host) || files.index.names(host: request.host))
+        return RequestView(request, borrowsHosts: request.isAddressedLocally && !isNamed)
+    }
+
+    func nextReply(of rule: CompiledRule) -> Reply {
+        rule.replies[min(hits[ObjectIdentifier(rule)] ?? 0, rule.replies.count - 1)]
+    }
+
+    mutating func advance(_ rule: CompiledRule) { hits[ObjectIdentifier(rule), default: 0] += 1 }
+
+    /// Adds one batch, whole or not at all, and returns the ids of its rules.
+    package mutating func add(_ rules: [StubRule]) throws(StubError) -> [String] {
+        let compiled: [CompiledRule] = try rules.enumerated().map { (order, rule) throws(StubError) in
+            try CompiledRule(rule, id: "added-\(addedRules + order + 1)", batch: batches + 1, order: order)
+        }
+        batches += 1
+        addedRules += rules.count
+        for rule in compiled { added.insert(rule) }
+        return compiled.map(\.id)
+    }
+
+    /// Removes one added rule, or all of them if `id` is nil.
+    package mutating func remove(_ id: String?) throws(StubError) {
+        let removed: [CompiledRule] = added.rules.filter { id == nil || $0.id == id }
+        if let id, removed.isEmpty {
+            try requireRule(id)
+            throw StubError(.invalidInput, "\(id.quoted) comes from a file; edit the file, or add a rule over it")
+        }
+        for rule in removed { hits[ObjectIdentifier(rule)] = nil }
+        added = RuleIndex(id == nil ? [] : added.rules.filter { $0.id != id })
+    }
+
+    mutating func reset() { (added, hits) = (RuleIndex(), [:]) }
+
+    func requireRule(_ id: String) throws(StubError) {
+        guard !indexes.contains(where: { $0.rules.contains { $0.id == id } }) else { return }
+        throw StubError(.notFound, "there is no rule \(id.quoted); listing the rules shows their ids")
+    }
+
+    /// A mistyped name would otherwise leave a request held, with nothing to say why.
+    func requireGate(_ name: String) throws(StubError) {
+        guard !indexes.contains(where: { $0.gates.contains(name) }) else { return }
+        let advice: String = Spelling.advice(
+            for: name, in: indexes.flatMap(\.gates).sorted(), otherwise: "first add a rule whose response has it")
+        throw StubError(.notFound, "no rule has the gate \(name.quoted); \(advice)")
+    }
+}
+#endif

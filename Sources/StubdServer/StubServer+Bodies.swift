@@ -1,0 +1,51 @@
+#if os(Linux) || os(macOS)
+import StubdCore
+import StubdEngine
+
+/// The calls that take JSON, as the admin API receives it.
+extension StubServer {
+    func addRules(in body: [UInt8], to id: String?) throws(StubError) -> [String] {
+        let sandbox: Sandbox = try sandbox(id)
+        let rules: [StubRule] = try decode(body, for: sandbox) { $0.ruleFile($1).map(\.rule) }
+        return try sandbox.withResponder { (responder) throws(StubError) in try responder.rules.add(rules) }
+    }
+
+    func forceFailure(in body: [UInt8], on id: String?) throws(StubError) {
+        let sandbox: Sandbox = try sandbox(id)
+        try sandbox.force(try decode(body, for: sandbox) { $0.forcedFailure($1) })
+    }
+
+    func operate(_ verb: GateCommand.Verb, gate: String, body: [UInt8], in id: String?) throws(StubError) {
+        let sandbox: Sandbox = try sandbox(id)
+        try sandbox.operate(try decode(body, for: sandbox) { $0.gateCommand($1, verb, gate: gate) })
+    }
+
+    func search(in body: [UInt8], of id: String?, deliver: @escaping Traffic.Delivery) {
+        do {
+            let sandbox: Sandbox = try sandbox(id)
+            try sandbox.search(
+                try decode(body, for: sandbox) { $0.journalQuery($1) }, timers: network.loop, deliver: deliver)
+        } catch {
+            deliver(.failure(error))
+        }
+    }
+
+    /// No body reads as an empty object.
+    func decode<Value>(_ body: [UInt8], for sandbox: Sandbox, _ read: (RuleDecoder, JSON) -> Value?) throws(StubError)
+        -> Value
+    {
+        let reader: JSONReader = JSONReader(body.isEmpty ? "{}".bytes : body, source: "body")
+        let decoder: RuleDecoder = RuleDecoder(
+            reader: reader, customFailures: sandbox.customFailures, regexFault: Pattern.fault
+        ) {
+            (_) throws(StubError) in
+            throw StubError(
+                .invalidInput, "\"file\" only works in rule files; send the bytes as \"json\", \"body\" or \"base64\"")
+        }
+        guard let value = reader.root().flatMap({ read(decoder, $0) }), !reader.hasErrors else {
+            throw StubError(reader.diagnostics)
+        }
+        return value
+    }
+}
+#endif

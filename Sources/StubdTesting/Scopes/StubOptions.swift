@@ -1,0 +1,15 @@
+/// Choices for a test's own stub.
+public struct StubOptions: OptionSet, Sendable {
+    /// The options as bits.
+    public let rawValue: Int
+
+    /// Makes options from their bits.
+    public init(rawValue: Int) { self.rawValue = rawValue }
+
+    /// A request that no rule matches does not fail the test.
+    public static let allowMisses: StubOptions = StubOptions(rawValue: 1)
+    /// `URLSession.shared` reaches the stub. Scopes with this option take turns.
+    public static let sharedSession: StubOptions = StubOptions(rawValue: 2)
+    /// Connections stay open. Clients silently resend on those, which can hide a failure.
+    public static let keepAlive: StubOptions = StubOptions(rawValue: 4)
+}

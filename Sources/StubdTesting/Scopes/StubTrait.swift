@@ -1,0 +1,60 @@
+#if canImport(Testing)
+import Testing
+
+/// Gives each test, and each of its argument cases, a stub of its own as `Stub.current`.
+///
+/// On a suite it applies to every test. A test's own rules then go over the suite's, in the same stub.
+public struct StubTrait: TestTrait, SuiteTrait, TestScoping {
+    @TaskLocal fileprivate static var current: Stub?
+
+    fileprivate let rules: [StubRule]
+    fileprivate let ruleFiles: StubRuleFiles?
+    fileprivate let options: StubOptions
+    fileprivate let site: CallSite
+
+    /// A suite hands it down to its tests.
+    public var isRecursive: Bool { true }
+
+    /// Called by Swift Testing around each test case.
+    public func provideScope(
+        for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void
+    ) async throws {
+        // The outermost trait makes the stub for all of them.
+        guard testCase != nil, Self.current == nil else { return try await function() }
+        let found: [StubTrait] = test.traits.compactMap { $0 as? StubTrait }
+        let traits: [StubTrait] = found.isEmpty ? [self] : found
+        let scope: StubScope = try await StubScope(
+            traits.map(\.rules), files: traits.compactMap(\.ruleFiles).last ?? .package,
+            options: StubOptions(traits.map(\.options)), at: traits.last?.site ?? site)
+        try await scope.run { try await Self.$current.withValue(scope.stub, operation: function) }
+    }
+}
+
+extension Trait where Self == StubTrait {
+    /// Gives the test a stub of its own, as `Stub.current`, which is checked as `withStub` checks it.
+    public static func stub(
+        _ rules: [StubRule] = [], ruleFiles: StubRuleFiles = .inherited, options: StubOptions = [],
+        fileID: String = #fileID,
+        filePath: StaticString = #filePath, line: UInt = #line, column: UInt = #column
+    ) -> StubTrait {
+        StubTrait(
+            rules: rules, ruleFiles: ruleFiles.isInherited ? nil : ruleFiles, options: options,
+            site: CallSite(fileID, filePath, line, column))
+    }
+}
+
+extension Stub {
+    /// The stub of the running test, which must have the `.stub()` trait. A suite's `init` can read it too.
+    public static var current: Stub {
+        get throws {
+            guard let stub = StubTrait.current else {
+                throw StubError(
+                    .notFound,
+                    "there is no current stub; give the test or its suite the .stub() trait, "
+                        + "and read Stub.current before moving to a dispatch queue or a detached task")
+            }
+            return stub
+        }
+    }
+}
+#endif

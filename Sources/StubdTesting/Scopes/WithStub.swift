@@ -1,0 +1,19 @@
+/// Runs `body` with a stub of its own, which is deleted afterwards.
+/// A miss, or an expected rule that was never used, then fails the test at this line.
+///
+/// ```swift
+/// try await withStub([.get("/receipts", .json("[1, 2]"))]) { stub in
+///     let ids = try await ReceiptsService(baseURL: stub.url, session: stub.session).receipts()
+///     #expect(ids == [1, 2])
+/// }
+/// ```
+@discardableResult
+public func withStub<Value>(
+    _ rules: [StubRule] = [], ruleFiles: StubRuleFiles = .package, options: StubOptions = [],
+    isolation: isolated (any Actor)? = #isolation, fileID: String = #fileID, filePath: StaticString = #filePath,
+    line: UInt = #line, column: UInt = #column, _ body: (Stub) async throws -> Value
+) async throws -> Value {
+    let scope: StubScope = try await StubScope(
+        [rules], files: ruleFiles, options: options, at: CallSite(fileID, filePath, line, column))
+    return try await scope.run { try await body(scope.stub) }
+}

@@ -1,0 +1,16 @@
+import Foundation
+import StubdSweep
+
+/// With `STUBD_MATRIX` set, gathers every report of the process and prints them as it ends.
+/// Neither test framework has a hook for the end of a run that the other shares.
+enum MatrixAtExit {
+    private static let matrix: Guarded<Matrix>? = {
+        guard let setting = ProcessInfo.processInfo.environment["STUBD_MATRIX"], !["", "0"].contains(setting) else {
+            return nil
+        }
+        atexit { MatrixAtExit.matrix?.withLock { print("\n" + $0.text) } }
+        return Guarded(Matrix())
+    }()
+
+    static func add(_ report: StubFailureReport) { matrix?.withLock(report.mark) }
+}
