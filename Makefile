@@ -1,6 +1,7 @@
-SWIFT_CODE := Package.swift Sources Tests Examples/Package.swift Examples/Sources Examples/Tests
+SWIFT_CODE := Package.swift Sources Tests Examples/Package.swift Examples/Sources Examples/Tests \
+	Benchmarks/Package.swift Benchmarks/Sources
 
-.PHONY: run test lint format release libraries
+.PHONY: run test bench-harness lint format release libraries
 
 # Starts the daemon on the shipped config. Pass flags as ARGS="--port 0".
 run: release
@@ -10,6 +11,12 @@ test: libraries
 	swift test
 	swift test --package-path Examples
 	Tests/Consumer/check
+
+# A debug build, as under `swift test`. The second run has the limit on open files that macOS starts with.
+bench-harness: libraries
+	swift build --package-path Benchmarks
+	Benchmarks/.build/debug/HarnessBenchmark speed busy
+	ulimit -n 256 && Benchmarks/.build/debug/HarnessBenchmark speed flat
 
 lint:
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)

@@ -2,9 +2,18 @@
 import PackageDescription
 
 // `check` copies this package out of the checkout, and puts a git repository of stubd beside it.
+// It also fills in ReceiptsKit from Examples, and ManualTests from the manual's code samples.
+let testing: Target.Dependency = .product(name: "StubdTesting", package: "stubd")
+
 let package: Package = Package(
     name: "Consumer",
     platforms: [.macOS(.v13)],
     dependencies: [.package(url: "file://\(Context.packageDirectory)/../stubd", branch: "main")],
-    targets: [.testTarget(name: "ConsumerTests", dependencies: [.product(name: "StubdTesting", package: "stubd")])]
+    targets: [
+        .target(name: "ReceiptsKit"),
+        .target(name: "Quick"),
+        .executableTarget(name: "ClientOnly", dependencies: [.product(name: "StubdClient", package: "stubd")]),
+        .testTarget(name: "ConsumerTests", dependencies: [testing]),
+        .testTarget(name: "ManualTests", dependencies: [testing, "ReceiptsKit", "Quick"]),
+    ]
 )

@@ -2,6 +2,8 @@ import StubdCore
 import TestSupport
 import Testing
 
+@testable import StubdServer
+
 @Suite struct SandboxTests {
     @Test func sandboxesShareTheFilesAndNothingElse() async throws {
         try await withServer([.get("/a", .text("1"), .text("2"))]) { server in
@@ -69,6 +71,18 @@ import Testing
             }
             #expect(ports.count == 600)
         }
+    }
+
+    /// Each of these ports lingers for a minute, so a pool that never came back to one would exhaust the system.
+    @Test func aPortThatHasRestedIsUsedAgain() throws {
+        let pool = PortPool()
+        let ports = try (0..<5000).map { _ in
+            let socket = try pool.take(on: .loopback4)
+            defer { socket.release() }
+            pool.giveBack(socket.port)
+            return socket.port
+        }
+        #expect(Set(ports.prefix(2048)).count == 2048 && Set(ports).count < 3000)
     }
 
     @Test(arguments: [("POST", "/reset"), ("DELETE", "")])

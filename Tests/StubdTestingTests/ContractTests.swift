@@ -29,13 +29,13 @@ import FoundationNetworking
         #expect(
             report.matrix == """
                                  success
-                                 | server-error
-                                 | | malformed-json
-                                 | | | not-found
+                                 | not-found
+                                 | | server-error
+                                 | | | malformed-json
                 Lists.a (right)  . . . .
-                Lists.a (wrong)  . X . .
-                Lists.b (right)  . . - X
-                Lists.b (wrong)  . X - X
+                Lists.a (wrong)  . . X .
+                Lists.b (right)  . X . -
+                Lists.b (wrong)  . X X -
                 . passed   X failed   - does not apply
                 """)
     }

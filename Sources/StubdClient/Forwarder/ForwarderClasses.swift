@@ -18,7 +18,7 @@ enum ForwarderClasses {
     private final class Minted<Number>: Forwarder {}
 
     /// A class is never freed, so it is used again, but only so late that its old sessions are long quiet.
-    private static let restingClasses: Int = 1024
+    private static let restingClasses: Int = 2048
     private static let state: Guarded<State> = Guarded(State())
 
     static func take(for route: ForwardingRoute) -> Forwarder.Type {

@@ -9,14 +9,19 @@ final class PortPool: Sendable {
 
     static let shared: PortPool = PortPool()
 
-    /// Well below the 14,000 to 16,000 ports that Linux and macOS pick from.
-    private static let rememberedPorts: Int = 4096
-    private static let attempts: Int = 10_000
+    private static let restingPorts: Int = 2048
+    private static let attempts: Int = 1000
 
     private let state: Locked<State> = Locked(State())
 
+    /// A port that has rested is taken before a new one. The system does not pick a port again for a minute after
+    /// its last connection, so a fast suite that always asked it would use up all that it has.
     func take(on address: IPAddress) throws(SystemError) -> Socket {
         try state.withLock { (state) throws(SystemError) in
+            while state.freed.count > Self.restingPorts, let port = state.freed.popFirst() {
+                if let socket = try? Socket.bound(to: address, port: port) { return socket }
+                state.reserved.remove(port)
+            }
             for _ in 0..<Self.attempts {
                 let socket: Socket = try Socket.bound(to: address, port: 0)
                 if state.reserved.insert(socket.port).inserted { return socket }
@@ -26,11 +31,6 @@ final class PortPool: Sendable {
         }
     }
 
-    func giveBack(_ port: Int) {
-        state.withLock { state in
-            state.freed.append(port)
-            if state.freed.count > Self.rememberedPorts { state.reserved.remove(state.freed.removeFirst()) }
-        }
-    }
+    func giveBack(_ port: Int) { state.withLock { $0.freed.append(port) } }
 }
 #endif

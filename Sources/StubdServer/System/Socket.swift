@@ -21,15 +21,15 @@ struct Socket: Sendable, Hashable {
     /// A socket that holds a port, and does not listen yet.
     static func bound(to address: IPAddress, port: Int) throws(SystemError) -> Socket {
         let socket: Socket = try open(family: address.family)
-        // Reuse lets a named port open again while its old connections linger. It is set after the system
-        // has picked a port, since Linux picks from only half of its range for a socket that has it.
+        // Reuse lets a named port open again while its old connections linger. It is off again until the socket
+        // listens, or another process could bind the port of a sandbox that is refusing.
         if port != 0 { socket.setOption(SOL_SOCKET, SO_REUSEADDR, Int32(1)) }
         guard address.withSocketAddress(port: port, { bind(socket.descriptor, $0, $1) }) == 0 else {
             let error: SystemError = SystemError()
             socket.release()
             throw error
         }
-        socket.setOption(SOL_SOCKET, SO_REUSEADDR, Int32(1))
+        socket.setOption(SOL_SOCKET, SO_REUSEADDR, Int32(0))
         return socket
     }
 
@@ -47,6 +47,7 @@ struct Socket: Sendable, Hashable {
     var unsentBytes: Int { Int(stubd_unsent_bytes(descriptor)) }
 
     func startListening() throws(SystemError) {
+        setOption(SOL_SOCKET, SO_REUSEADDR, Int32(1))
         guard listen(descriptor, 4096) == 0 else { throw SystemError() }
     }
 

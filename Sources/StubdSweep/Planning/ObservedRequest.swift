@@ -25,6 +25,7 @@ package struct ObservedRequest: Sendable {
     let entry: StubJournalEntry
     /// The clean run's requests with the same method and host, this one too.
     let siblings: [StubJournalEntry]
+    let requestsInRun: Int
 
     /// The requests among `chosen` to try rows on, in their order in `run`.
     /// A repeat counts too, or a first load that reports its failure would shield a reload that hides it.
@@ -39,7 +40,7 @@ package struct ObservedRequest: Sendable {
             ObservedRequest(
                 label: name(of: entry) + (namesakes[name(of: entry)] == 1 ? "" : " (request \(entry.number))"),
                 entry: entry,
-                siblings: run.filter { $0.method == entry.method && $0.host == entry.host })
+                siblings: run.filter { $0.method == entry.method && $0.host == entry.host }, requestsInRun: run.count)
         }
     }
 

@@ -1,3 +1,5 @@
+import StubdCore
+
 /// A table of services by failures, as text.
 package struct Matrix {
     package enum Mark: String, Comparable, Sendable {
@@ -28,6 +30,9 @@ package struct Matrix {
 
     /// Each column's name stands on a line of its own above it, so that 27 of them fit in a terminal.
     package var text: String {
+        // Rows end in any order, so the catalogue's order is restored. Other names follow it.
+        let known: [String] = [TablePlan.success] + StubFailure.builtIn.map(\.name)
+        let columns: [String] = known.filter(columns.contains) + columns.filter { !known.contains($0) }.sorted()
         let width: Int = (lines.map(\.count).max() ?? 0) + 2
         let margin: String = String(repeating: " ", count: width)
         let head: [String] = columns.enumerated().map { margin + String(repeating: "| ", count: $0) + $1 }

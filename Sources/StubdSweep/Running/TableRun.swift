@@ -90,7 +90,8 @@ package struct TableRun: Sendable {
         var aim: Aim = Aim(row.given, at: request)
         var runs: Int = 0
         while true {
-            let trial: Trial = try await runner.run(row.failure.name, forcing: aim.forced, timeout: timeout)
+            let trial: Trial = try await runner.run(
+                row.failure.name, forcing: aim.forced, timeout: timeout, requests: request.requestsInRun)
             let (wasMet, entries): (Bool, [StubJournalEntry]) = (trial.journal.forced > 0, trial.journal.entries)
             runs += 1
             if trial.journal.misses == 0, !trial.isHung, runs <= Self.extraRuns {

@@ -31,11 +31,18 @@ package struct TrialRunner: Sendable {
         self.call = call
     }
 
-    /// - Parameter searches: The trial's `found` has the requests that match each of these.
-    func run(_ row: String, forcing forced: ForcedFailure?, timeout: Int = patientTimeout, searches: [StubMatcher] = [])
+    /// - Parameters:
+    ///   - requests: How many requests the call is known to make.
+    ///   - searches: The trial's `found` has the requests that match each of these.
+    func run(
+        _ row: String, forcing forced: ForcedFailure?, timeout: Int = patientTimeout, requests: Int = 1,
+        searches: [StubMatcher] = []
+    )
         async throws -> Trial
     {
-        try await scheduler.run(in: plan.isSerial ? .alone : forced?.failure.stalls == true ? .waiting : .quick) {
+        try await scheduler.run(
+            in: plan.isSerial ? .alone : forced?.failure.stalls == true ? .waiting : .quick, requests: requests
+        ) {
             try Task.checkCancellation()
             let sandbox: SandboxAddress = try await control.makeSandbox(plan.files)
             do {

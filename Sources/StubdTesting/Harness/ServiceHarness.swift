@@ -3,9 +3,8 @@ import StubdSweep
 
 /// A `ServiceTestable` with its settings read, ready to run.
 struct ServiceHarness: Sendable {
-    /// Shared by every suite of the process. A row holds about six descriptors for each request in flight.
-    private static let scheduler: RowScheduler = RowScheduler(
-        quickRows: 8, waitingRows: min(100, max(2, (DescriptorLimit.current - 64) / 10 - 8)))
+    /// Shared by every suite of the process. Some descriptors are left for the process's own use.
+    private static let scheduler: RowScheduler = RowScheduler(descriptors: DescriptorLimit.raised() - 48)
     /// How long after the last row a second callback is still heard.
     private static let timeForLateCallbacks: Duration = .milliseconds(200)
 

@@ -5,14 +5,16 @@ import Darwin
 #endif
 
 enum DescriptorLimit {
-    /// How many files this process may have open. macOS starts with 256.
-    static var current: Int {
+    /// Raises the limit on open files if the system allows it, since macOS starts with 256, and returns it.
+    static func raised() -> Int {
         var limit: rlimit = rlimit()
         #if canImport(Glibc)
         let resource: Int32 = Int32(RLIMIT_NOFILE.rawValue)
         #else
         let resource: Int32 = RLIMIT_NOFILE
         #endif
-        return getrlimit(resource, &limit) == 0 ? Int(clamping: limit.rlim_cur) : 256
+        guard getrlimit(resource, &limit) == 0 else { return 256 }
+        var higher: rlimit = rlimit(rlim_cur: max(limit.rlim_cur, min(limit.rlim_max, 4096)), rlim_max: limit.rlim_max)
+        return Int(clamping: setrlimit(resource, &higher) == 0 ? higher.rlim_cur : limit.rlim_cur)
     }
 }

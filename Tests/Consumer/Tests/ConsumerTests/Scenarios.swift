@@ -13,6 +13,7 @@ struct Service: ServiceTestable {
     let rules: [StubRule] = [.get("/a", .json("[]"))]
     let failures: FailureTable<HTTPError> = [.forbidden: .invalidCredentials]
     let table: [StubFailure] = [.notFound]
+    let ruleFiles: StubRuleFiles = .none
     var on403: @Sendable () -> HTTPError = { .invalidCredentials }
 
     func call(_ stub: Stub) async throws {
@@ -34,7 +35,15 @@ let wrong = Service { .other }
 
 final class Cases: XCTestCase {
     func testWrongUnderXCTest() async { await wrong.checkFailures() }
+
+    func testMissUnderXCTest() async throws { try await askForB(makeStub(onlyA)) }
 }
+
+let onlyA: [StubRule] = [.get("/a", .status(200))]
+
+func askForB(_ stub: Stub) async throws { _ = try await stub.session.data(from: stub.url.appendingPathComponent("b")) }
+
+@Test(.stub(onlyA)) func missUnderATrait() async throws { try await askForB(.current) }
 
 @Test func trapsOn403() async { await Service { fatalError("the service's own trap") }.checkFailures() }
 

@@ -1,0 +1,12 @@
+// The signatures of Quick that the manual's recipe uses, so that it is compiled with no package to fetch.
+
+open class AsyncBehavior<Context> {
+    open class func spec(_ context: @escaping () -> Context) {}
+    public static func it(_ description: String, closure: @escaping () async throws -> Void) {}
+}
+
+open class AsyncSpec {
+    open class func spec() {}
+    public static func itBehavesLike<Context>(_ behavior: AsyncBehavior<Context>.Type, context: @escaping () -> Context)
+    {}
+}
