@@ -45,7 +45,7 @@ final class Measurements {
             "wrong verdicts in \(rows) rows (\(time) s for 100 services)", atMost: 0)
     }
 
-    /// URLSession keeps some memory for each request ever made, so the peer is as many bare requests.
+    /// URLSession keeps some memory for each request ever made, so the peer is the same requests with no harness.
     func flat() async throws {
         // The lists of resting ports and classes are full after these.
         for _ in 0..<2 { _ = checked(await Batch(services: 100)) }
@@ -57,8 +57,7 @@ final class Measurements {
             rows += batch.rows
         }
         let after: Usage = try await Usage()
-        // Each service's redirect loop is 21 requests, and its refused connection is one that never arrives.
-        try await bareRequests(sessions: rows, extraRequests: rows / 27 * 20)
+        try await bareRequests(services: rows / 27)
         let peer: Usage = try await Usage()
         let (own, bare): (Double, Double) = (
             Double(after.heap - before.heap) / Double(rows), Double(peer.heap - after.heap) / Double(rows)
@@ -81,11 +80,22 @@ final class Measurements {
         }
     }
 
-    private func bareRequests(sessions: Int, extraRequests: Int) async throws {
+    /// The requests of so many services, each on a plain session of its own, to one sandbox.
+    private func bareRequests(services: Int) async throws {
         try await withStub([.when(.any, .json("[1, 2]"))], ruleFiles: .none) { stub in
-            for index in 0..<sessions {
-                let session: URLSession = URLSession(configuration: .ephemeral)
-                for _ in 0..<(index < extraRequests ? 2 : 1) { _ = try await session.data(from: stub.url) }
+            for failure in [nil] + [StubFailure].full {
+                if let failure { try await stub.force(failure) }
+                for _ in 0..<services / 20 {
+                    await withTaskGroup(of: Void.self) { group in
+                        for _ in 0..<20 {
+                            group.addTask {
+                                let configuration: URLSessionConfiguration = .ephemeral
+                                configuration.timeoutIntervalForRequest = 1
+                                _ = try? await URLSession(configuration: configuration).data(from: stub.url)
+                            }
+                        }
+                    }
+                }
             }
         }
     }

@@ -21,6 +21,8 @@ enum SessionQueue {
 
     private static let pending: Guarded<[@Sendable () -> Void]> = Guarded([])
 
+    private static let knocker: DispatchQueue = DispatchQueue(label: "stubd.session-queue")
+
     /// It never ends, and has no delegate.
     private static let task: URLSessionTask = {
         let configuration: URLSessionConfiguration = .ephemeral
@@ -30,16 +32,18 @@ enum SessionQueue {
         return task
     }()
 
-    /// Work runs in the order given. This must not be called from the queue itself.
+    /// Work runs in the order given.
     static func run(_ work: @escaping @Sendable () -> Void) {
-        let task: URLSessionTask = task
         let isFirst: Bool = pending.withLock { pending in
             pending.append(work)
             return pending.count == 1
         }
         guard isFirst else { return }
-        task.suspend()
-        task.resume()
+        // Both calls wait for a turn on the queue, and the work that gathers meanwhile shares that turn.
+        knocker.async {
+            task.suspend()
+            task.resume()
+        }
     }
 
     /// A protocol object that has loaded `content` without any delegate hearing of it. Call this on the queue.
