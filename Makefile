@@ -1,7 +1,7 @@
 SWIFT_CODE := Package.swift Sources Tests Examples/Package.swift Examples/Sources Examples/Tests \
 	Benchmarks/Package.swift Benchmarks/Sources
 
-.PHONY: run test bench-harness lint format release libraries
+.PHONY: run test bench-harness client-table lint format release libraries
 
 # Starts the daemon on the shipped config. Pass flags as ARGS="--port 0".
 run: release
@@ -13,10 +13,15 @@ test: libraries
 	Tests/Consumer/check
 
 # A debug build, as under `swift test`. The second run has the limit on open files that macOS starts with.
-bench-harness: libraries
+bench-harness: release
 	swift build --package-path Benchmarks
-	Benchmarks/.build/debug/HarnessBenchmark speed busy
+	STUBD_BINARY=.build/release/stubd Benchmarks/.build/debug/HarnessBenchmark speed sweep busy
 	ulimit -n 256 && Benchmarks/.build/debug/HarnessBenchmark speed flat
+
+# Rewrites docs/clients.md from what URLSession, curl, wget and Python do. It needs wget and Python's requests.
+client-table: release
+	swift build --package-path Benchmarks --product URLSessionClient
+	Benchmarks/client-table.py .build/release/stubd Benchmarks/.build/debug/URLSessionClient docs/clients.md
 
 lint:
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)

@@ -40,7 +40,8 @@ let package: Package = Package(
             dependencies: ["StubdClient", "StubdSweep"]
                 + (embedsServer ? [.target(name: "StubdServer", condition: .when(platforms: serverPlatforms))] : []),
             swiftSettings: embedsServer ? [.define("STUBD_EMBEDS_SERVER", .when(platforms: serverPlatforms))] : []),
-        .executableTarget(name: "stubd", dependencies: ["StubdCore", "StubdEngine", "StubdFormats", "StubdServer"]),
+        .executableTarget(
+            name: "stubd", dependencies: ["StubdCore", "StubdEngine", "StubdFormats", "StubdServer", "StubdSweep"]),
 
         .target(name: "TestSupport", dependencies: ["StubdCore"], path: "Tests/TestSupport"),
         .testTarget(name: "StubdCoreTests", dependencies: ["StubdCore"]),

@@ -7,6 +7,7 @@ let package: Package = Package(
     dependencies: [.package(name: "stubd", path: ".."), .package(name: "Receipts", path: "../Examples")],
     targets: [
         .systemLibrary(name: "CHeap"),
+        .executableTarget(name: "URLSessionClient"),
         .executableTarget(
             name: "HarnessBenchmark",
             dependencies: [

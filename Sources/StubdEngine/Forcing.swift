@@ -20,9 +20,10 @@ struct Forcing: Sendable {
     /// The failed reply if it is this request's turn. A request that the failure cannot apply to takes no turn.
     mutating func reply(to view: RequestView, rule: CompiledRule?, planned: Reply?) -> Reply? {
         guard forced.rule == nil || forced.rule == rule?.id, pattern?.matchesAsSent(view) != false,
-            let reply = base(planned, for: view.request)?.failing(
+            var reply = base(planned, for: view.request)?.failing(
                 with: forced.failure, custom: customFailures, for: view.request)
         else { return nil }
+        if let body = forced.body { reply.body = body.bytes }
         let turn: Int = seen - forced.skip
         seen += 1
         return turn >= 0 && turn < forced.times ?? .max ? reply : nil

@@ -3,7 +3,7 @@ import StubdCore
 
 /// The newest requests, within a number of entries and of bytes, and exact counts of all of them.
 package struct Journal: Sendable {
-    private static let largestKeptBody: Int = 1 << 20
+    static let largestKeptBody: Int = 1 << 20
 
     private let entryLimit: Int
     private let byteLimit: Int
@@ -26,8 +26,10 @@ package struct Journal: Sendable {
 
     subscript(number: Int) -> StubJournalEntry? { slot(of: number).flatMap { slots[$0] } }
 
-    func summary(with entries: [StubJournalEntry]) -> StubJournal {
-        StubJournal(
+    func summary(with entries: [StubJournalEntry], withAnswers: Bool = false) -> StubJournal {
+        var entries: [StubJournalEntry] = entries
+        for index in entries.indices where !withAnswers { entries[index].ruleAnswer?.body = nil }
+        return StubJournal(
             total: total, misses: misses, forced: forced, dropped: total - (slots.count - oldest), entries: entries)
     }
 
@@ -68,8 +70,11 @@ package struct Journal: Sendable {
     }
 
     private static func size(of entry: StubJournalEntry) -> Int {
+        // A rule's answer is shared with the rule, unless a gate gave another.
+        let answer: Int = entry.gate == nil ? 0 : entry.ruleAnswer?.body?.count ?? 0
         let report: Int = entry.miss?.nearest.flatMap(\.differences).reduce(0) { $0 + $1.utf8.count } ?? 0
         return entry.method.utf8.count + entry.target.utf8.count + entry.headers.byteCount + entry.body.count + report
+            + answer
     }
 }
 #endif

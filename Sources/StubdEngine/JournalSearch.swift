@@ -28,7 +28,7 @@ package struct JournalSearch: Sendable {
     }
 
     package func result(in responder: Responder) -> StubJournal {
-        responder.journal.summary(with: found.values.sorted { $0.number < $1.number })
+        responder.journal.summary(with: found.values.sorted { $0.number < $1.number }, withAnswers: query.withAnswers)
     }
 }
 #endif

@@ -17,12 +17,14 @@ package struct Responder: Sendable {
     }
 
     /// Decides what a request gets, and enters it in the journal.
-    package mutating func answer(_ request: HTTPRequest, connection: Int) -> Decision {
+    /// - Parameter time: How long after the sandbox's start it arrived.
+    package mutating func answer(_ request: HTTPRequest, connection: Int, at time: Duration = .zero) -> Decision {
         let view: RequestView = rules.view(of: request)
         let selection: Selection = Selection(for: view, among: rules.indexes)
         let planned: Reply? = selection.rule.map(rules.nextReply)
         var entry: StubJournalEntry = StubJournalEntry(request: request, connection: connection)
         entry.number = journal.total + 1
+        entry.time = time
         entry.rule = selection.rule?.id
         entry.ruleAnswer = planned?.ruleAnswer
 
@@ -43,14 +45,14 @@ package struct Responder: Sendable {
     }
 
     /// Answers a request only if it meets an at-once failure, and otherwise changes nothing.
-    package mutating func answerIfAtOnce(_ request: HTTPRequest) -> Decision? {
+    package mutating func answerIfAtOnce(_ request: HTTPRequest, at time: Duration) -> Decision? {
         let view: RequestView = rules.view(of: request)
         let rule: CompiledRule? = Selection(for: view, among: rules.indexes).rule
         let planned: Reply? = rule.map(rules.nextReply)
         var trial: Forcing? = forcing
         let isForced: Bool = trial?.reply(to: view, rule: rule, planned: planned) != nil
         let failure: StubFailure? = isForced ? forcing?.forced.failure : planned?.gate == nil ? planned?.failure : nil
-        return failure?.urlErrorCode == nil ? nil : answer(request, connection: 0)
+        return failure?.urlErrorCode == nil ? nil : answer(request, connection: 0, at: time)
     }
 
     /// Enters a request that the server turned away before any rule saw it.
@@ -117,7 +119,7 @@ package struct Responder: Sendable {
         if reply.isURLError, !entry.request.isForwarded {
             let reason: String =
                 "\(entry.failure?.name ?? "") has no form on the wire; send the request through stub.session, "
-                + "or a session made from stub.configuration"
+                + "or a session made from stub.configuration, and name the failure before the request is sent"
             return missed(StubMiss(reason: reason, nearest: []), &entry)
         }
         entry.status = reply.sendsStatus ? reply.status : nil

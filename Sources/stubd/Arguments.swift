@@ -12,12 +12,20 @@ struct Arguments {
         case serve = ""
         case check
         case failures
+        case sweep
 
         var flags: [String] {
-            ["--config", "--stubs", "--help", "--version"]
-                + (self == .serve ? ["--port", "--bind", "--fail", "--quiet"] : [])
+            let own: [String] =
+                switch self {
+                case .serve: ["--port", "--bind", "--fail", "--quiet"]
+                case .sweep: SweepFlags.withValue + SweepFlags.switches
+                case .check, .failures: []
+                }
+            return ["--config", "--stubs", "--help", "--version"] + own
         }
     }
+
+    private static let switches: [String] = ["--quiet", "--help", "--version"] + SweepFlags.switches
 
     private(set) var command: Command = .serve
     private(set) var config: String?
@@ -25,42 +33,41 @@ struct Arguments {
     private(set) var port: Int?
     private(set) var bind: String?
     private(set) var failure: StubFailure?
-    private(set) var isQuiet: Bool = false
-    private(set) var wantsHelp: Bool = false
-    private(set) var wantsVersion: Bool = false
+    private(set) var sweep: SweepFlags = SweepFlags()
+    private var given: [(flag: String, value: String?)] = []
+
+    var isQuiet: Bool { has("--quiet") }
+    var wantsHelp: Bool { has("--help") }
+    var wantsVersion: Bool { has("--version") }
+
+    /// The command and the flags that decide what a row of a sweep is.
+    var wordsToRepeat: [String] {
+        [command.rawValue]
+            + given.filter { !["--report", "--only", "--jobs"].contains($0.flag) }.flatMap {
+                [$0.flag] + ($0.value.map { [$0] } ?? [])
+            }
+    }
 
     init(_ words: [String]) throws(UsageError) {
         var rest: ArraySlice<String> = words[...]
-        var seen: [String] = []
         while let word = rest.popFirst() {
-            guard word.hasPrefix("-") else {
-                try take(word: word)
-                continue
+            if word == "--", command == .sweep {
+                sweep.command = Array(rest)
+                break
             }
-            let (flag, attached): (String, String?) = (word == "-h" ? "--help" : word).cut(at: "=")
-            guard Command.serve.flags.contains(flag) else {
-                let advice: String = Spelling.advice(for: flag, in: command.flags)
-                throw UsageError(message: "unknown flag \(flag.quoted); \(advice)")
-            }
-            if flag != "--stubs", seen.contains(flag) { throw UsageError(message: "\(flag) is given twice; keep one") }
-            seen.append(flag)
-            if ["--quiet", "--help", "--version"].contains(flag) {
-                guard attached == nil else { throw UsageError(message: "\(flag) takes no value") }
-                continue
-            }
-            guard let value = attached ?? (rest.first?.hasPrefix("--") == false ? rest.popFirst() : nil), !value.isEmpty
-            else {
-                throw UsageError(message: "\(flag) needs a value")
-            }
-            try take(flag, value)
+            if word.hasPrefix("-") { try take(flag: word, from: &rest) } else { try take(word: word) }
         }
-        if let misplaced = seen.first(where: { !command.flags.contains($0) }) {
-            throw UsageError(message: "\(misplaced) is for serving, and `stubd \(command.rawValue)` does not take it")
+        if let misplaced = given.first(where: { !command.flags.contains($0.flag) })?.flag {
+            let name: String = ("stubd " + command.rawValue).trimmed
+            throw UsageError(message: "\(misplaced) belongs to another command, and `\(name)` does not take it")
         }
-        (isQuiet, wantsHelp, wantsVersion) = (
-            seen.contains("--quiet"), seen.contains("--help"), seen.contains("--version")
-        )
+        if command == .sweep, sweep.command.isEmpty, !wantsHelp, !wantsVersion {
+            throw UsageError(
+                message: "the command to sweep is missing; put it last, as in `stubd sweep -- ./checkout.sh`")
+        }
     }
+
+    private func has(_ flag: String) -> Bool { given.contains { $0.flag == flag } }
 
     private mutating func take(word: String) throws(UsageError) {
         if command == .serve, let named = Command(rawValue: word), named != .serve {
@@ -68,24 +75,46 @@ struct Arguments {
             return
         }
         let fileAdvice: String = "name files with --config FILE or --stubs PATH"
-        guard command == .serve else { throw UsageError(message: "unexpected \(word.quoted); \(fileAdvice)") }
+        guard command == .serve else {
+            throw UsageError(
+                message: "unexpected \(word.quoted); \(command == .sweep ? "put -- before the command" : fileAdvice)")
+        }
         let names: [String] = Command.allCases.dropFirst().map(\.rawValue)
         let advice: String = Spelling.advice(
             for: word, in: names, otherwise: "use \(names.listed("or")), or \(fileAdvice)")
         throw UsageError(message: "unknown command \(word.quoted); \(advice)")
     }
 
-    private mutating func take(_ flag: String, _ value: String) throws(UsageError) {
+    private mutating func take(flag word: String, from rest: inout ArraySlice<String>) throws(UsageError) {
+        let (flag, attached): (String, String?) = (word == "-h" ? "--help" : word).cut(at: "=")
+        guard Command.allCases.contains(where: { $0.flags.contains(flag) }) else {
+            throw UsageError(message: "unknown flag \(flag.quoted); \(Spelling.advice(for: flag, in: command.flags))")
+        }
+        if flag != "--stubs", flag != "--report", has(flag) {
+            throw UsageError(message: "\(flag) is given twice; keep one")
+        }
+        if Self.switches.contains(flag) {
+            guard attached == nil else { throw UsageError(message: "\(flag) takes no value") }
+            given.append((flag, nil))
+            if SweepFlags.switches.contains(flag) { try sweep.take(flag, "") }
+            return
+        }
+        guard let value = attached ?? (rest.first?.hasPrefix("--") == false ? rest.popFirst() : nil), !value.isEmpty
+        else {
+            throw UsageError(message: "\(flag) needs a value")
+        }
+        given.append((flag, value))
         switch flag {
         case "--config": config = value
         case "--stubs": stubs.append(value)
         case "--bind": bind = value
         case "--fail": failure = StubFailure(value)
-        default:
+        case "--port":
             guard let number = UInt16(value) else {
                 throw UsageError(message: "--port must be a number from 0 to 65535, found \(value.quoted)")
             }
             port = Int(number)
+        default: try sweep.take(flag, value)
         }
     }
 }

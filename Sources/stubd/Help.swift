@@ -15,6 +15,7 @@ extension Arguments.Command {
               stubd [--config FILE] [--stubs PATH]... [--port N] [--bind ADDRESS] [--fail FAILURE] [--quiet]
               stubd check      Report every fault in the config and the rule files
               stubd failures   List the failures
+              stubd sweep      Fail each request of a command in every way, and give each a verdict
 
             Flags, which beat the config:
             \(Self.fileFlags)
@@ -27,7 +28,7 @@ extension Arguments.Command {
             Example:
               stubd --stubs stubs --port 0 --fail server-error
 
-            Exit codes: 0 fine, 1 bad input, 2 wrong usage.
+            Exit codes: 0 fine, 1 bad input or findings, 2 wrong usage.
             """
         case .check:
             """
@@ -40,6 +41,30 @@ extension Arguments.Command {
 
             Example:
               stubd check --stubs Tests/stubs
+            """
+        case .sweep:
+            """
+            Runs a command cleanly to learn its requests, and then once for each request and failure.
+            The command must send its requests to $STUBD_URL. Exits 0 only if every row passes.
+
+            Usage:
+              stubd sweep [FLAGS] -- COMMAND [ARGUMENT]...
+
+            \(Self.fileFlags)
+              --failures A,B   Failures, or the tables standard, full (the default) and none
+              --timeout TIME   How long one run may take (10s)
+              --error-exit 1,20-30
+                               The exit codes that report an error. Any other then counts as a crash
+              --persistent     A failure fires from its request on, and not just once
+              --mutate         Also change the fields of each JSON answer, in up to 200 ways
+              --mutations N    The same, in up to N ways
+              --seed N         Chooses among those changes
+              --only ROW       Run one row, such as 'GET /a: timeout'
+              --jobs N         How many rows run at once (twice the cores)
+              --report FILE    Also write a .json, .xml (JUnit) or .html report. Can repeat
+
+            Example:
+              stubd sweep --timeout 3s -- sh -c 'curl --fail --max-time 1 "$STUBD_URL/receipts"'
             """
         case .failures:
             """

@@ -8,6 +8,7 @@ do {
     case _ where arguments.wantsVersion: Process.write("stubd \(stubdVersion)\n", to: .output)
     case .serve: try serve(arguments)
     case .check: try check(arguments)
+    case .sweep: if try !sweep(arguments) { Process.end(with: 1) }
     case .failures: try listFailures(arguments)
     }
 } catch let error as UsageError {

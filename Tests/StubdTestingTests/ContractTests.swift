@@ -36,7 +36,7 @@ import FoundationNetworking
                 Lists.a (wrong)  . . X .
                 Lists.b (right)  . X . -
                 Lists.b (wrong)  . X X -
-                . passed   X failed   - does not apply
+                - does not apply   . passed   X failed
                 """)
     }
 
@@ -44,6 +44,15 @@ import FoundationNetworking
         #expect(contract.rows.count == 16 && contract.rows[5].description == "Lists.a (wrong): server-error")
         #expect(await contract.rows[5].report().failedRows == ["server-error"])
         #expect(await contract.rows[1].report().results.map(\.row) == ["success", "server-error"])
+    }
+
+    @Test func aCallsRulesGoOverTheContracts() async {
+        let report = await ServiceContract<API, APIError>(
+            "Lists", failures: [.notFound: .notFound], rules: [.get("/a", .text("no list"))]
+        )
+        .implementation("one") { API($0) }.call("a", rules: [.when(.any, .json("[1]"))]) { try await $0.list("GET /a") }
+        .with { $0.table = [] }.failureReport()
+        #expect(report.results.map(\.problem) == [nil, nil])
     }
 
     @Test func oneWithNoCallFails() async {

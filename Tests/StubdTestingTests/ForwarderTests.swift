@@ -83,6 +83,25 @@ private final class Recorder: NSObject, URLSessionDataDelegate, Sendable {
         #expect(own.protocolClasses?.count == classes)
     }
 
+    @Test func credentialsInTheURLAndAnOwnHostHeaderArrive() async throws {
+        try await stub.add(.get("/a", .text("a")))
+        var request = URLRequest(url: URL(string: "https://u:p@api.example.test/a")!)
+        request.setValue("other.example.test", forHTTPHeaderField: "Host")
+        _ = try await stub.session.data(for: request)
+        await stub.verify(.header("Authorization", "Basic dTpw") && .header("Host", "other.example.test"))
+    }
+
+    @Test func cancellingDuringRedirectsEndsEachRequest() async throws {
+        try await stub.add(.get("/a", .failure(.redirectLoop)))
+        for _ in 0..<100 {
+            let last = try await stub.requests.last
+            let request = Task { try await stub.session.data(from: url("/a")) }
+            try await stub.waitForRequest(after: last, within: .seconds(60))
+            request.cancel()
+            await #expect(throws: URLError.self) { try await request.value }
+        }
+    }
+
     @Test func cookiesBelongToTheAppsHosts() async throws {
         let cookies: StubHeaders = [
             "Set-Cookie": "a=1; Expires=Wed, 21 Oct 2099 07:28:00 GMT; Secure", "Set-Cookie": "b=2; Path=/",
@@ -145,12 +164,13 @@ private final class Recorder: NSObject, URLSessionDataDelegate, Sendable {
 
     @Test(arguments: [true, false])
     func theAppsDelegateDecidesOnARedirect(follows: Bool) async throws {
-        try await stub.add(.get("/old", .status(302, headers: ["Location": "/new"])), .get("/new", .text("new")))
+        try await stub.add(
+            .get("/old", .text("moved", status: 302, headers: ["Location": "/new"])), .get("/new", .text("new")))
         let recorder = Recorder(followsRedirects: follows)
         URLSession(configuration: stub.configuration, delegate: recorder, delegateQueue: nil).dataTask(
             with: url("/old")
         ).resume()
-        #expect(await recorder.all() == ["to \(url("/new"))"] + (follows ? ["new", "end 200"] : ["end 302"]))
+        #expect(await recorder.all() == ["to \(url("/new"))"] + (follows ? ["new", "end 200"] : ["moved", "end 302"]))
     }
 
     @Test func aRedirectFromLoopbackToAnotherHostStaysInTheStub() async throws {

@@ -106,11 +106,11 @@ final class Measurements {
         return batch.seconds
     }
 
-    private func report(_ name: String, _ value: Double, _ unit: String, atMost target: Double) {
+    func report(_ name: String, _ value: Double, _ unit: String, atMost target: Double) {
         print("\(name): \(format(value)) \(unit); target \(format(target))\(value <= target ? "" : "  MISSED")")
         if value > target { missedTargets += 1 }
     }
 
-    private func median(_ values: [Double]) -> Double { values.sorted()[values.count / 2] }
-    private func format(_ value: Double) -> String { String(format: value == value.rounded() ? "%.0f" : "%.2f", value) }
+    func median(_ values: [Double]) -> Double { values.sorted()[values.count / 2] }
+    func format(_ value: Double) -> String { String(format: value == value.rounded() ? "%.0f" : "%.2f", value) }
 }

@@ -27,9 +27,13 @@ public struct ReceiptsService: Sendable {
 
     public func delete(id: Int) async throws(HTTPError) { _ = try await send("DELETE", "receipts/\(id)") }
 
-    private func send(_ method: String, _ path: String) async throws(HTTPError) -> Data {
+    func send(_ method: String, _ path: String, headers: [String: String] = [:], body: Data? = nil)
+        async throws(HTTPError) -> Data
+    {
         var request: URLRequest = URLRequest(url: baseURL.appendingPathComponent(path))
         request.httpMethod = method
+        request.allHTTPHeaderFields = headers
+        request.httpBody = body
         let answer: (body: Data, response: URLResponse)
         do {
             answer = try await session.data(for: request)
@@ -41,7 +45,7 @@ public struct ReceiptsService: Sendable {
         return answer.body
     }
 
-    private func decode<Value: Decodable>(_ body: Data) throws(HTTPError) -> Value {
+    func decode<Value: Decodable>(_ body: Data) throws(HTTPError) -> Value {
         do {
             return try JSONDecoder().decode(Value.self, from: body)
         } catch {

@@ -15,6 +15,8 @@ final class ForwardedLoad: @unchecked Sendable {
     private var body: Data?
     private var inner: URLSessionTask?
     private var redirect: (request: URLRequest, response: HTTPURLResponse)?
+    /// The body of a redirect, which the app gets if it declines to follow.
+    private var redirectBody: Data = Data()
     private var hasResponse: Bool = false
     private var redirects: Int = 0
     private var isOver: Bool = false
@@ -81,7 +83,7 @@ final class ForwardedLoad: @unchecked Sendable {
             if let code = route.urlErrorCode(asSent.unforwarded) { return fail(code: code) }
         }
         guard carried.url != nil else { return fail(URLError(.badURL)) }
-        (hasResponse, redirect) = (false, nil)
+        (hasResponse, redirect, redirectBody) = (false, nil, Data())
         inner = InnerSession.start(carried, body: body, for: self)
     }
 
@@ -91,6 +93,11 @@ final class ForwardedLoad: @unchecked Sendable {
             !cookies.isEmpty
         {
             headers["Cookie"] = HTTPCookie.requestHeaderFields(with: cookies)["Cookie"]
+        }
+        if let parts = URLComponents(url: url, resolvingAgainstBaseURL: true), let user = parts.user,
+            headers["Authorization"] == nil
+        {
+            headers["Authorization"] = "Basic " + Base64.encode("\(user):\(parts.password ?? "")".bytes)
         }
         headers["Content-Length"] = nil
         return headers.filling(from: outer.additionalHeaders)
@@ -124,7 +131,8 @@ final class ForwardedLoad: @unchecked Sendable {
     }
 
     func received(_ data: Data, from task: URLSessionTask) {
-        if task === inner, redirect == nil { outer.deliver(data) }
+        guard task === inner else { return }
+        if redirect == nil { outer.deliver(data) } else { redirectBody.append(data) }
     }
 
     func completed(_ task: URLSessionTask, error: (any Error)?) {
@@ -139,6 +147,7 @@ final class ForwardedLoad: @unchecked Sendable {
             InnerSession.queue.async {
                 guard let chosen else {
                     self.outer.deliver(response)
+                    if !self.redirectBody.isEmpty { self.outer.deliver(self.redirectBody) }
                     return self.finish()
                 }
                 if chosen.httpMethod != self.request.httpMethod { self.body = nil }

@@ -29,7 +29,9 @@ enum InnerSession {
         return task
     }
 
-    static func load(of task: URLSessionTask) -> ForwardedLoad? { loads.withLock { $0[ObjectIdentifier(task)] } }
+    static func forwardedLoad(of task: URLSessionTask) -> ForwardedLoad? {
+        loads.withLock { $0[ObjectIdentifier(task)] }
+    }
 
     private static func makeSession(_ events: TaskEvents) -> URLSession {
         let configuration: URLSessionConfiguration = .isolated(timeout: 60)
@@ -47,14 +49,15 @@ enum InnerSession {
             newRequest _: URLRequest,
             completionHandler: @escaping @Sendable (URLRequest?) -> Void
         ) {
-            completionHandler(nil)
+            // Foundation on Linux traps on an answer for a task that was cancelled. Cancelling happens on this queue too.
+            if task.state != .canceling, task.state != .completed { completionHandler(nil) }
         }
 
         func urlSession(
             _: URLSession, task: URLSessionTask, didReceive challenge: URLAuthenticationChallenge,
             completionHandler: @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
         ) {
-            load(of: task)?.received(challenge.failureResponse, from: task)
+            forwardedLoad(of: task)?.received(challenge.failureResponse, from: task)
             completionHandler(.performDefaultHandling, nil)
         }
 
@@ -62,7 +65,7 @@ enum InnerSession {
             _: URLSession, task: URLSessionTask, didSendBodyData piece: Int64, totalBytesSent sent: Int64,
             totalBytesExpectedToSend total: Int64
         ) {
-            load(of: task)?.outer.reportUpload(piece, sofar: sent, of: total)
+            forwardedLoad(of: task)?.outer.reportUpload(piece, sofar: sent, of: total)
         }
 
         func urlSession(_: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
@@ -75,12 +78,12 @@ enum InnerSession {
             _: URLSession, dataTask: URLSessionDataTask, didReceive response: URLResponse,
             completionHandler: @escaping @Sendable (URLSession.ResponseDisposition) -> Void
         ) {
-            load(of: dataTask)?.received(response, from: dataTask)
+            forwardedLoad(of: dataTask)?.received(response, from: dataTask)
             completionHandler(.allow)
         }
 
         func urlSession(_: URLSession, dataTask: URLSessionDataTask, didReceive data: Data) {
-            load(of: dataTask)?.received(data, from: dataTask)
+            forwardedLoad(of: dataTask)?.received(data, from: dataTask)
         }
     }
 
@@ -93,7 +96,7 @@ enum InnerSession {
             totalBytesWritten written: Int64,
             totalBytesExpectedToWrite total: Int64
         ) {
-            load(of: downloadTask)?.outer.reportDownload(piece, sofar: written, of: total)
+            forwardedLoad(of: downloadTask)?.outer.reportDownload(piece, sofar: written, of: total)
         }
     }
 }

@@ -13,6 +13,7 @@ package enum SharedSession {
 
     private struct State {
         var isTaken: Bool = false
+        var isHeldUntilTeardown: Bool = false
         var waiting: ArraySlice<CheckedContinuation<Void, Never>> = []
         var route: ForwardingRoute?
     }
@@ -34,7 +35,7 @@ package enum SharedSession {
     }()
 
     package static func takeTurn() async throws {
-        guard !isHeldByThisTask else {
+        guard !isHeldByThisTask, !state.withLock({ $0.isHeldUntilTeardown }) else {
             throw StubError(.invalidInput, "a scope that uses URLSession.shared is inside another; use the outer stub")
         }
         await withCheckedContinuation { continuation in
@@ -45,9 +46,12 @@ package enum SharedSession {
         }
     }
 
+    /// XCTest runs one test at a time in a process, so whoever asks during such a turn is the test that has it.
+    package static func holdUntilTeardown() { state.withLock { $0.isHeldUntilTeardown = true } }
+
     package static func endTurn() {
         state.withLock { state in
-            state.route = nil
+            (state.route, state.isHeldUntilTeardown) = (nil, false)
             if let next = state.waiting.popFirst() { next.resume() } else { state.isTaken = false }
         }
     }

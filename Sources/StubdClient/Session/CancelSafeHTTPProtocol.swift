@@ -30,7 +30,9 @@ final class CancelSafeHTTPProtocol: URLProtocol {
     override func startLoading() {
         guard !hasEnded, let task else { return }
         loader = loader ?? Self.native?.init(task: task, cachedResponse: cachedResponse, client: client)
-        if task is URLSessionDownloadTask { InnerSession.load(of: task)?.outer.downloadLoader.withLock { $0 = loader } }
+        if task is URLSessionDownloadTask {
+            InnerSession.forwardedLoad(of: task)?.outer.downloadLoader.withLock { $0 = loader }
+        }
         loader?.startLoading()
     }
 

@@ -38,9 +38,21 @@ extension Stub {
             for: "the client of \(request.summary) to leave")[0]
     }
 
+    /// Waits in twenty parts, each of which an arrival ends at once. While other tests block every thread, only one
+    /// part can pass, so time in which the service could not have sent its request is not counted.
+    package func search(patiently query: JournalQuery) async throws -> StubJournal {
+        var part: JournalQuery = query
+        part.timeout = query.timeout / 20
+        for _ in 1..<20 {
+            let journal: StubJournal = try await control.search(part, in: id)
+            if journal.entries.count >= query.count { return journal }
+        }
+        return try await control.search(part, in: id)
+    }
+
     /// Returns at least `query.count` requests.
     func wait(_ query: JournalQuery, for what: String) async throws -> [StubJournalEntry] {
-        let found: [StubJournalEntry] = try await control.search(query, in: id).entries
+        let found: [StubJournalEntry] = try await search(patiently: query).entries
         if found.count >= max(1, query.count) { return found }
         throw StubError(.timedOut, "waited \(query.timeout.text) for \(what) in vain; \(try await journal().arrivals)")
     }

@@ -8,6 +8,8 @@ package struct ForcedFailure: Sendable, Hashable {
     package var skip: Int
     /// How many fail after those, or nil for all.
     package var times: Int?
+    /// With `changedBody`: the text that takes the place of the rule's body.
+    package var body: String?
 
     package init(
         _ failure: StubFailure, request: StubMatcher? = nil, rule: String? = nil, skip: Int = 0, times: Int? = nil
@@ -23,7 +25,8 @@ package struct ForcedFailure: Sendable, Hashable {
 
     package func encoded() throws(StubError) -> JSON {
         .object([
-            "failure": .string(failure.name), "request": try request?.encoded(), "rule": rule.map(JSON.string),
+            "failure": body == nil ? .string(failure.name) : nil, "body": body.map(JSON.string),
+            "request": try request?.encoded(), "rule": rule.map(JSON.string),
             "skip": skip == 0 ? nil : .int(skip), "times": times.map(JSON.int),
         ])
     }
@@ -31,16 +34,27 @@ package struct ForcedFailure: Sendable, Hashable {
 
 extension RuleDecoder {
     package func forcedFailure(_ json: JSON) -> ForcedFailure? {
-        guard let fields = reader.fields(json, "the body", keys: ["failure", "request", "rule", "skip", "times"]) else {
+        guard
+            let fields = reader.fields(json, "the body", keys: ["failure", "body", "request", "rule", "skip", "times"])
+        else {
             return nil
         }
-        if fields["failure"] == nil {
+        if let body = fields["body"], fields["failure"] != nil {
+            reader.fault(at: body, "give \"failure\" or \"body\", not both")
+        }
+        if fields["failure"] == nil, fields["body"] == nil {
             reader.missing("failure", in: json, "\"failure\" is missing; write {\"failure\": \"server-error\"}")
         }
         let request: StubMatcher? = fields["request"].flatMap { matcher($0) }
         let rule: String? = reader.string(fields["rule"], "\"rule\"")
         let skip: Int = reader.int(fields["skip"], "\"skip\"", in: 0 ... .max) ?? 0
         let times: Int? = reader.int(fields["times"], "\"times\"", in: 1 ... .max)
+        if let body = reader.string(fields["body"], "\"body\"") {
+            var forced: ForcedFailure = ForcedFailure(
+                .changedBody, request: request, rule: rule, skip: skip, times: times)
+            forced.body = body
+            return forced
+        }
         return failure(fields["failure"]).map {
             ForcedFailure($0, request: request, rule: rule, skip: skip, times: times)
         }

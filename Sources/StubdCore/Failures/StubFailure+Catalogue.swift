@@ -72,6 +72,9 @@ extension StubFailure {
         401, "basic-challenge", headers: ["WWW-Authenticate": "Basic realm=\"stubd\""],
         note: " (hangs URLSession on Linux)")
 
+    /// What the journal calls a forced body. It has no use without one, so it is not among the names.
+    package static let changedBody: StubFailure = StubFailure("changed-body", .damage(.changedBody), "another body")
+
     package static let builtIn: [StubFailure] = .full + [.truncatedHeaders, .basicChallenge] + namedAtOnce
 
     private static func status(_ status: Int, _ name: String, headers: StubHeaders = [:], note: String = "")

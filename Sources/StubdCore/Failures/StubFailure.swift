@@ -2,7 +2,9 @@
 public struct StubFailure: Sendable, Hashable, CustomStringConvertible, ExpressibleByStringLiteral {
     package enum Ending: Sendable { case close, reset, stall }
     package enum Stage: Sendable { case beforeResponse, midHeaders, midBody }
-    package enum Damage: Sendable { case badChunk, corruptGzip, malformedJSON, emptyBody, wrongContentType }
+    package enum Damage: Sendable {
+        case badChunk, corruptGzip, malformedJSON, emptyBody, wrongContentType, changedBody
+    }
 
     package indirect enum Effect: Sendable {
         /// A sound response that is not the one asked for.

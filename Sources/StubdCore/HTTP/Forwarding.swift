@@ -14,7 +14,8 @@ extension HTTPRequest {
         }
         var headers: StubHeaders = headers
         headers[Forwarding.originHeader] = nil
-        headers["Host"] = authority
+        // A name here is one that the app set itself. An address is the sandbox's.
+        if isAddressedLocally { headers["Host"] = authority }
         var request: HTTPRequest = HTTPRequest(method: method, target: origin + target, headers: headers, body: body)
         request.isForwarded = true
         return request

@@ -6,7 +6,11 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
         package let size: Int
         package let delay: Duration
 
-        package init(contentType: String?, size: Int, delay: Duration) {
+        /// Only given to a search that asks for it.
+        package var body: [UInt8]?
+
+        package init(contentType: String?, size: Int, delay: Duration, body: [UInt8]?) {
+            self.body = body
             self.contentType = contentType
             self.size = size
             self.delay = delay
@@ -16,6 +20,8 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     package var request: HTTPRequest
     /// Its place among all requests since the last reset, from 1.
     public package(set) var number: Int = 0
+    /// How long after the start of its sandbox it arrived.
+    public package(set) var time: Duration = .zero
     /// Tells connections apart: requests with the same number shared one.
     public package(set) var connection: Int
     /// The size of the whole request body, of which `body` may hold only the start.
@@ -72,7 +78,8 @@ extension StubJournalEntry {
     package var json: JSON {
         let text: String? = body.exactText
         return .object([
-            "number": .int(number), "connection": .int(connection), "method": .string(method),
+            "number": .int(number), "time": .string(time.text), "connection": .int(connection),
+            "method": .string(method),
             "scheme": .string(request.scheme), "host": .string(host), "port": .int(request.port),
             "target": .string(target), "headers": headers.json, "body": text.map(JSON.string),
             "base64": text == nil ? .string(Base64.encode(body)) : nil, "bodySize": .int(bodySize),
@@ -83,7 +90,7 @@ extension StubJournalEntry {
             "ruleAnswer": ruleAnswer.map {
                 .object([
                     "contentType": $0.contentType.map(JSON.string), "size": .int($0.size),
-                    "delay": .string($0.delay.text),
+                    "delay": .string($0.delay.text), "base64": $0.body.map { .string(Base64.encode($0)) },
                 ])
             },
         ])
@@ -101,6 +108,7 @@ extension StubJournalEntry {
             connection: connection)
         (request.scheme, request.host, request.port) = (scheme, host, port)
         (self.number, self.bodySize) = (number, bodySize)
+        time = json["time"]?.string.flatMap(Duration.init(text:)) ?? .zero
         status = json["status"]?.int
         failure = json["failure"]?.string.map { StubFailure($0) }
         isForced = json["forced"]?.bool ?? false
@@ -111,7 +119,8 @@ extension StubJournalEntry {
         ruleAnswer = json["ruleAnswer"].map {
             RuleAnswer(
                 contentType: $0["contentType"]?.string, size: $0["size"]?.int ?? 0,
-                delay: $0["delay"]?.string.flatMap(Duration.init(text:)) ?? .zero)
+                delay: $0["delay"]?.string.flatMap(Duration.init(text:)) ?? .zero,
+                body: $0["base64"]?.string.flatMap(Base64.decode))
         }
     }
 }

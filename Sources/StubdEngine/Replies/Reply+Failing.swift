@@ -76,6 +76,8 @@ extension Reply {
 
     private mutating func apply(_ damage: StubFailure.Damage) {
         switch damage {
+        // The forcing has the new body, and puts it in.
+        case .changedBody: break
         case .emptyBody:
             body = []
             headers["Content-Encoding"] = nil

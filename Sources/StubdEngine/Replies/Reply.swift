@@ -36,7 +36,9 @@ package struct Reply: Sendable {
     }
 
     var ruleAnswer: StubJournalEntry.RuleAnswer {
-        StubJournalEntry.RuleAnswer(contentType: contentType, size: sentBody.count, delay: delay)
+        StubJournalEntry.RuleAnswer(
+            contentType: contentType, size: sentBody.count, delay: delay,
+            body: sentBody.count <= Journal.largestKeptBody ? sentBody : nil)
     }
 
     /// Whether the connection may have to wait for something other than its client.

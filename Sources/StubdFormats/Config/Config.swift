@@ -24,6 +24,8 @@ package struct Config: Sendable {
     package var token: String?
     package var allow: [Location] = []
     package var limits: Limits = Limits()
+    package var seed: Int = 0
+    package var acceptances: [StubAcceptance] = []
     var stubs: [Location] = []
     var failures: [CustomFailure] = []
     var missStatus: Int = 404

@@ -6,7 +6,7 @@ import StubdEngine
 struct ConfigDecoder {
     private static let keys: [String] = [
         "port", "stubs", "hosts", "failures", "bind", "watch", "cors", "missStatus", "seed", "limits", "token", "allow",
-        "version", "$schema",
+        "accept", "version", "$schema",
     ]
 
     let file: Location
@@ -31,12 +31,16 @@ struct ConfigDecoder {
         config.allow = reader.list(fields["allow"]).compactMap { reader.string($0, "\"allow\"") }
             .map { Location($0, from: file.parent) }
         if let json = fields["limits"] { readLimits(json, into: &config.limits) }
+        config.seed = reader.int(fields["seed"], "\"seed\"") ?? config.seed
+        config.acceptances = RuleDecoder(
+            reader: reader, customFailures: config.failures.map(\.name), regexFault: Pattern.fault
+        ) { _ in [] }
+        .acceptances(fields["accept"])
         checkReservedKeys(fields)
         return config
     }
 
     private func checkReservedKeys(_ fields: JSONReader.Fields) {
-        _ = reader.int(fields["seed"], "\"seed\"")
         if let watch = fields["watch"], reader.bool(watch, "\"watch\"") == true {
             reader.warn(at: watch, "this version does not watch files; restart stubd after a change")
         }

@@ -42,7 +42,8 @@ final class Sandbox: Sendable {
 
     func urlErrorCode(for request: HTTPRequest) -> Int? {
         traffic.withLock { traffic in
-            guard !traffic.isRefusing, let entry = traffic.responder.answerIfAtOnce(request)?.entry else { return nil }
+            guard !traffic.isRefusing, let entry = traffic.responder.answerIfAtOnce(request, at: traffic.age)?.entry
+            else { return nil }
             traffic.noted(entry)
             return entry.failure?.urlErrorCode
         }
@@ -53,6 +54,7 @@ final class Sandbox: Sendable {
         var entry: StubJournalEntry = StubJournalEntry(request: request, connection: connection.id)
         (entry.bodySize, entry.status) = (size, reply.status)
         traffic.withLock { traffic in
+            entry.time = traffic.age
             traffic.responder.record(&entry)
             traffic.noted(entry)
         }

@@ -21,13 +21,15 @@ struct Traffic {
     private var held: [Int: Int?] = [:]
     private var watchers: [Int: Watcher] = [:]
     private var lastWatcher: Int = 0
+    private let start: ContinuousClock.Instant = .now
 
     init(responder: Responder) { self.responder = responder }
 
+    var age: Duration { .now - start }
     var idleSince: ContinuousClock.Instant { held.isEmpty && watchers.isEmpty ? lastUse : .now }
 
     mutating func answer(_ request: HTTPRequest, on connection: Connection) -> Responder.Decision {
-        let decision: Responder.Decision = responder.answer(request, connection: connection.id)
+        let decision: Responder.Decision = responder.answer(request, connection: connection.id, at: age)
         if decision.reply.isHeld { held[connection.id] = decision.entry.number }
         noted(decision.entry)
         return decision

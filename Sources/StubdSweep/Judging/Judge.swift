@@ -49,19 +49,21 @@ package struct Judge: Sendable {
         if trial.journal.misses > 0 {
             return .failed((wasMet ? "after \(event), " : "") + trial.journal.firstMissReport)
         }
-        guard wasMet else {
+        switch trial.verdict(against: nil, wasMet: wasMet) {
+        case _ where !wasMet:
             return .failed(
                 "the call \(ending(of: trial)) without having met the failure: \(request) never reached this row's stub. "
                     + "Build the service anew in call(_:), with no cache or token from an earlier call\(requests(in: trial))"
             )
-        }
-        switch trial.outcome {
-        case .hung:
+        case .hung, .crashed:
             return .failed("the call \(ending(of: trial)) (\(event)). \(adviceForHang(row.given, trial))")
-        case .returned:
+        case .swallowed, .recovered:
             guard row.reasonToAccept == nil else { return .passed }
             return .failed("expected \(row.expected), but the call succeeded (\(event))\(hint)")
-        case .threw(let error):
+        default:
+            guard case .threw(let error) = trial.outcome else {
+                return .failed("the call \(ending(of: trial)) (\(event))")
+            }
             return row.isExpected(error)
                 ? .passed : .failed("expected \(row.expected), got \(describe(error)) (\(event))\(hint)")
         }
@@ -70,6 +72,7 @@ package struct Judge: Sendable {
     private func ending(of trial: Trial) -> String {
         switch trial.outcome {
         case .returned: "returned"
+        case .crashed(let how): how
         case .threw(let error): "threw \(describe(error))"
         case .hung: "\(callsBack ? "never called back within" : "outlived") its deadline of \(deadline.text)"
         }

@@ -4,8 +4,24 @@ import StubdCore
 package enum CallOutcome: Sendable {
     case returned
     case threw(any Error)
+    /// A command's end that is no way to report an error. The text completes "it …".
+    case crashed(String)
     /// It outlived its deadline. Whatever it does later is not heard.
     case hung
+}
+
+/// What a call hands back.
+package struct CallResult: Sendable {
+    let outcome: CallOutcome
+    let output: String
+    /// Runs once the journal is read and the failure is cleared. It returns what is wrong, if anything.
+    let check: (@Sendable () async -> String?)?
+
+    package init(_ outcome: CallOutcome, output: String = "", check: (@Sendable () async -> String?)? = nil) {
+        self.outcome = outcome
+        self.output = output
+        self.check = check
+    }
 }
 
 /// One call in a sandbox of its own, and the requests that it made.
@@ -17,6 +33,10 @@ package struct Trial: Sendable {
     let found: [[StubJournalEntry]]
     /// The rules that are marked as expected and that no request matched.
     let unusedRules: [StubRule]
+    /// The sandbox's rules by id, if its answers were studied.
+    let rules: [String: StubRule]
+    let output: String
+    let checkProblem: String?
 
     var hasReturned: Bool { if case .returned = outcome { true } else { false } }
 

@@ -5,8 +5,6 @@ import StubdCore
 /// It starts with the request exactly as the clean run sent it. A request may hold an id or a time that changes
 /// from run to run, or from attempt to attempt, so the aim learns from runs in which it missed.
 struct Aim {
-    private typealias Identity = ObservedRequest.Identity
-
     private let request: ObservedRequest
     private let failure: StubFailure
     /// The parts of the request that came again in every run, once some did not.
@@ -32,11 +30,13 @@ struct Aim {
         let wasAnswered: Bool = entry.failure == nil && entry.status ?? 500 < 400
         let needsRule: Bool = alike.contains { other in
             other.rule != entry.rule
-                && (Identity(other) != Identity(entry) || (wasAnswered && other.number > entry.number))
+                && (RequestIdentity(other) != RequestIdentity(entry) || (wasAnswered && other.number > entry.number))
         }
         if needsRule { alike.removeAll { $0.rule != entry.rule } }
         // If a later request failed too, its error could cover for a service that hides this one's.
-        let mustStop: Bool = alike.contains { $0.number > entry.number && Identity($0) != Identity(entry) }
+        let mustStop: Bool = alike.contains {
+            $0.number > entry.number && RequestIdentity($0) != RequestIdentity(entry)
+        }
         // One attempt at a redirect loop is up to 21 requests.
         let times: Int = attempts * (failure == .redirectLoop ? 25 : 1)
         return ForcedFailure(
@@ -47,11 +47,11 @@ struct Aim {
 
     /// After a run that never met the failure. False if the run had nothing like the request.
     mutating func loosen(toFit run: [StubJournalEntry]) -> Bool {
-        let known: Set<Identity> = Set(request.siblings.map(Identity.init))
+        let known: Set<RequestIdentity> = Set(request.siblings.map(RequestIdentity.init))
         let parts: Set<RequestPart> = steady ?? RequestPart.all(of: entry)
         // The likest one stands for this request. Mixing the parts of several could describe none of them.
         let shared: Set<RequestPart>? = run.filter {
-            isSibling($0) && $0.rule == entry.rule && !known.contains(Identity($0))
+            isSibling($0) && $0.rule == entry.rule && !known.contains(RequestIdentity($0))
         }
         .map { parts.intersection(RequestPart.all(of: $0)) }.max { $0.count < $1.count }
         guard let shared, shared != steady else { return false }

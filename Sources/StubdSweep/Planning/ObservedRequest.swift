@@ -2,21 +2,6 @@ import StubdCore
 
 /// A request that a clean run made, and that rows are tried on.
 package struct ObservedRequest: Sendable {
-    /// The same request again, such as a retry, has the same identity.
-    struct Identity: Hashable {
-        let method: String
-        let host: String
-        let target: String
-        let body: [UInt8]
-        let bodySize: Int
-
-        init(_ entry: StubJournalEntry) {
-            (method, host, target, body, bodySize) = (
-                entry.method, entry.host, entry.target, entry.body, entry.bodySize
-            )
-        }
-    }
-
     /// Of a request that comes again and again, as in polling, rows are tried on this many and on the last.
     private static let firstRepeats: Int = 3
 
@@ -32,7 +17,7 @@ package struct ObservedRequest: Sendable {
     package static func targets(among chosen: [StubJournalEntry], in run: [StubJournalEntry]) -> [ObservedRequest] {
         let numbers: Set<Int> = Set(chosen.map(\.number))
         let entries: [StubJournalEntry] = Dictionary(
-            grouping: run.filter { numbers.contains($0.number) }, by: Identity.init
+            grouping: run.filter { numbers.contains($0.number) }, by: RequestIdentity.init
         ).values
             .flatMap { $0.dropLast().prefix(firstRepeats) + $0.suffix(1) }.sorted { $0.number < $1.number }
         let namesakes: [String: Int] = run.reduce(into: [:]) { $0[name(of: $1), default: 0] += 1 }
@@ -51,9 +36,9 @@ package struct ObservedRequest: Sendable {
 
     /// Whether this is a repeat, and a run had its first but not as many, as a poll on a timer may.
     func isRepeat(thatDidNotComeIn run: [StubJournalEntry]) -> Bool {
-        let identity: Identity = Identity(entry)
-        let turn: Int = siblings.count { $0.number <= entry.number && Identity($0) == identity }
-        return (1..<turn).contains(run.count { Identity($0) == identity })
+        let identity: RequestIdentity = RequestIdentity(entry)
+        let turn: Int = siblings.count { $0.number <= entry.number && RequestIdentity($0) == identity }
+        return (1..<turn).contains(run.count { RequestIdentity($0) == identity })
     }
 
     private static func name(of entry: StubJournalEntry) -> String {

@@ -1,31 +1,29 @@
 import StubdCore
 
-/// A table of services by failures, as text.
+/// A table of services or requests by failures, as text.
 package struct Matrix {
-    package enum Mark: String, Comparable, Sendable {
-        case notApplicable = "-"
-        case passed = "."
-        case failed = "X"
+    package struct Mark: Sendable {
+        let symbol: String
+        let meaning: String
+        let severity: Int
 
-        package static func < (left: Mark, right: Mark) -> Bool {
-            left != right && (left == .notApplicable || right == .failed)
-        }
+        package static let notApplicable: Mark = Mark(symbol: "-", meaning: "does not apply", severity: 0)
+        package static let passed: Mark = Mark(symbol: ".", meaning: "passed", severity: 1)
+        package static let failed: Mark = Mark(symbol: "X", meaning: "failed", severity: 2)
     }
 
+    private let sortsLines: Bool
     private var lines: [String] = []
     private var columns: [String] = []
     private var cells: [String: [String: Mark]] = [:]
 
-    package init() {}
-
-    package var isEmpty: Bool { lines.isEmpty }
+    package init(sortsLines: Bool = true) { self.sortsLines = sortsLines }
 
     /// A cell that is marked more than once shows the worst.
     package mutating func mark(_ mark: Mark, line: String, column: String) {
         if cells[line] == nil { lines.append(line) }
         if !columns.contains(column) { columns.append(column) }
-        let worst: Mark = max(mark, cells[line]?[column] ?? mark)
-        cells[line, default: [:]][column] = worst
+        if mark.severity >= cells[line]?[column]?.severity ?? 0 { cells[line, default: [:]][column] = mark }
     }
 
     /// Each column's name stands on a line of its own above it, so that 27 of them fit in a terminal.
@@ -34,12 +32,17 @@ package struct Matrix {
         let known: [String] = [TablePlan.success] + StubFailure.builtIn.map(\.name)
         let columns: [String] = known.filter(columns.contains) + columns.filter { !known.contains($0) }.sorted()
         let width: Int = (lines.map(\.count).max() ?? 0) + 2
-        let margin: String = String(repeating: " ", count: width)
-        let head: [String] = columns.enumerated().map { margin + String(repeating: "| ", count: $0) + $1 }
-        let body: [String] = lines.sorted().map { line in
-            line + String(repeating: " ", count: width - line.count)
-                + columns.map { cells[line]?[$0]?.rawValue ?? " " }.joined(separator: " ")
+        let head: [String] = columns.enumerated().map {
+            String(repeating: " ", count: width) + String(repeating: "| ", count: $0) + $1
         }
-        return (head + body + [". passed   X failed   - does not apply"]).joined(separator: "\n")
+        let body: [String] = (sortsLines ? lines.sorted() : lines).map { line in
+            let marks: String = columns.map { cells[line]?[$0]?.symbol ?? " " }.joined(separator: " ")
+            return (line + String(repeating: " ", count: width - line.count) + marks).trimmed
+        }
+        let legend: [String] = cells.values.flatMap(\.values).sorted {
+            ($0.severity, $0.symbol) < ($1.severity, $1.symbol)
+        }
+        .map { "\($0.symbol) \($0.meaning)" }.uniqued
+        return (head + body + [legend.joined(separator: "   ")]).joined(separator: "\n")
     }
 }

@@ -18,8 +18,11 @@ package actor RowScheduler {
     private var lastTicket: Int = 0
 
     /// - Parameter descriptors: How many all rows together may have open.
-    package init(descriptors: Int) {
-        room = [.quick: (8, descriptors / 5), .waiting: (100, descriptors - descriptors / 5), .alone: (1, descriptors)]
+    package init(descriptors: Int, quickRows: Int = 8) {
+        room = [
+            .quick: (quickRows, descriptors / 5), .waiting: (100, descriptors - descriptors / 5),
+            .alone: (1, descriptors),
+        ]
     }
 
     /// - Parameter requests: How many requests the row may have in flight at once.

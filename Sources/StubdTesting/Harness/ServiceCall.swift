@@ -11,7 +11,18 @@ struct ServiceCall: @unchecked Sendable {
 
     init(_ body: @escaping (Stub) async throws -> Any) { self.body = body }
 
-    func run(with stub: Stub, deadline: Duration) async -> CallOutcome {
+    /// - Parameter label: Names the row if the call traps or deadlocks.
+    func watched(as label: String, with stub: Stub, deadline: Duration) async -> CallOutcome {
+        let note: RowsInFlight.Note = RowsInFlight.add(label)
+        defer { RowsInFlight.remove(note) }
+        DeadlockWatch.start()
+        let outcome: CallOutcome = await run(with: stub, deadline: deadline)
+        // A deadlock looks like a hang, and the run must not end before the real cause is named.
+        if case .hung = outcome { await DeadlockWatch.nextSignOfLife() }
+        return outcome
+    }
+
+    private func run(with stub: Stub, deadline: Duration) async -> CallOutcome {
         let isAbandoned: Guarded<Bool> = Guarded(false)
         let timer: Deadline = Deadline(deadline)
         defer { timer.cancel() }
@@ -38,6 +49,14 @@ struct ServiceCall: @unchecked Sendable {
         } catch {
             return .threw(error)
         }
+    }
+}
+
+extension Stub {
+    convenience init(control: any SandboxControl, setting: CallSetting) throws {
+        try self.init(
+            control: control, id: setting.sandbox.id, url: setting.sandbox.url, timeout: Double(setting.timeout),
+            needsForwarding: setting.needsForwarding)
     }
 }
 

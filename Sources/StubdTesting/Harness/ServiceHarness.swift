@@ -4,7 +4,7 @@ import StubdSweep
 /// A `ServiceTestable` with its settings read, ready to run.
 struct ServiceHarness: Sendable {
     /// Shared by every suite of the process. Some descriptors are left for the process's own use.
-    private static let scheduler: RowScheduler = RowScheduler(descriptors: DescriptorLimit.raised() - 48)
+    static let scheduler: RowScheduler = RowScheduler(descriptors: DescriptorLimit.raised() - 48)
     /// How long after the last row a second callback is still heard.
     private static let timeForLateCallbacks: Duration = .milliseconds(200)
 
@@ -102,14 +102,13 @@ struct ServiceHarness: Sendable {
     private func run(_ plan: TablePlan, on control: any SandboxControl, at site: CallSite) async -> [RowResult] {
         let sideProblems: Guarded<[(row: String, problems: Guarded<[String]>)]> = Guarded([])
         let runner: TrialRunner = TrialRunner(plan: plan, control: control, scheduler: Self.scheduler) { setting in
-            let stub: Stub = try Stub(
-                control: control, id: setting.sandbox.id, url: setting.sandbox.url,
-                timeout: TimeInterval(setting.timeout),
-                needsForwarding: setting.needsForwarding)
+            let stub: Stub = try Stub(control: control, setting: setting)
             defer { stub.disconnect() }
             sideProblems.withLock { $0.append((setting.row, stub.problems)) }
             if usesSharedSession { SharedSession.connect(stub) }
-            return await call(with: stub, as: "\(site): \(serviceName), row \(setting.row)")
+            return CallResult(
+                await service.watched(
+                    as: "\(site): \(serviceName), row \(setting.row)", with: stub, deadline: plan.deadline))
         }
         var judge: Judge = Judge(deadline: plan.deadline, describe: describe)
         judge.callsBack = callsBack
@@ -123,16 +122,6 @@ struct ServiceHarness: Sendable {
             problems.withLock { $0 }.map { RowResult(row: row, verdict: .failed($0)) }
         }
         return results + late.reduce(into: []) { if !$0.contains($1) { $0.append($1) } }
-    }
-
-    private func call(with stub: Stub, as label: String) async -> CallOutcome {
-        let note: RowsInFlight.Note = RowsInFlight.add(label)
-        defer { RowsInFlight.remove(note) }
-        DeadlockWatch.start()
-        let outcome: CallOutcome = await service.run(with: stub, deadline: plan.deadline)
-        // A deadlock looks like a hang, and the run must not end before the real cause is named.
-        if case .hung = outcome { await DeadlockWatch.nextSignOfLife() }
-        return outcome
     }
 }
 

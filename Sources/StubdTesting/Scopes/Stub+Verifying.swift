@@ -70,8 +70,8 @@ extension Stub {
     ) async {
         await check(at: CallSite(fileID, filePath, line, column)) {
             let after: Int = earlier?.number ?? 0
-            let journal: StubJournal = try await control.search(
-                JournalQuery(request: request, after: after, timeout: time), in: id)
+            let journal: StubJournal = try await search(
+                patiently: JournalQuery(request: request, after: after, timeout: time))
             if journal.entries.isEmpty, journal.dropped <= after { return nil }
             return
                 "expected \(request.summary) not to come within \(time.text), but it came \(counted(journal.entries.count, "time"))\(journal.doubt)"

@@ -11,6 +11,7 @@ extension XCTestCase {
     ) async throws -> Stub {
         let scope: StubScope = try await StubScope(
             [rules], files: ruleFiles, options: options, at: CallSite(fileID, filePath, line, column))
+        if options.contains(.sharedSession) { SharedSession.holdUntilTeardown() }
         addTeardownBlock { @Sendable in await scope.end() }
         return scope.stub
     }

@@ -132,6 +132,11 @@ public struct ServiceContract<Service, E: Error>: Sendable {
         }
     }
 
+    /// All of a row's rules are one batch, so only its priority can put a call's rule over the contract's.
+    private func overSharedRules(_ rule: StubRule) -> StubRule {
+        rule.withPriority(max(0, rule.priority) &+ (rules.map(\.priority).max() ?? 0) &+ 1)
+    }
+
     private var harnesses: [ServiceHarness] {
         guard !calls.isEmpty, !implementations.isEmpty else {
             var empty: ServiceHarness = ServiceHarness(
@@ -142,7 +147,10 @@ public struct ServiceContract<Service, E: Error>: Sendable {
         return calls.flatMap { call in
             implementations.map { implementation in
                 var pair: ServiceHarness = ServiceHarness(
-                    Pair(rules: call.rules + rules, failures: failures.overriding(call.failures), contract: self) {
+                    Pair(
+                        rules: call.rules.map(overSharedRules) + rules, failures: failures.overriding(call.failures),
+                        contract: self
+                    ) {
                         stub in
                         try await call.run(await implementation.make(stub), stub)
                     }, overlaps: true,

@@ -29,18 +29,22 @@ enum Process {
     }
 
     /// Call this before any thread starts, so that each inherits the mask and `waitForStopSignal` alone gets them.
-    static func holdStopSignals() {
+    static func holdStopSignals(andHangUp: Bool = false) {
         signal(SIGPIPE, SIG_IGN)
-        var signals: sigset_t = stopSignals
+        // If this were inherited as ignored, no child's exit code could be read.
+        signal(SIGCHLD, SIG_DFL)
+        var signals: sigset_t = stopSignals(hangUp: andHangUp)
         pthread_sigmask(SIG_BLOCK, &signals, nil)
         // A shell starts a background job with SIGINT ignored.
         for number in [SIGINT, SIGTERM] { signal(number, SIG_DFL) }
     }
 
-    static func waitForStopSignal() {
-        var signals: sigset_t = stopSignals
+    @discardableResult
+    static func waitForStopSignal(orHangUp: Bool = false) -> Int32 {
+        var signals: sigset_t = stopSignals(hangUp: orHangUp)
         var received: Int32 = 0
         while sigwait(&signals, &received) == EINTR {}
+        return received
     }
 
     /// Each held connection takes a descriptor, and the usual soft limits are 256 and 1,024.
@@ -60,11 +64,17 @@ enum Process {
 
     static func end(with code: Int32) -> Never { exit(code) }
 
-    private static var stopSignals: sigset_t {
+    /// Runs no exit handler, so it is safe while other threads are at work.
+    static func endAtOnce(with code: Int32) -> Never { _exit(code) }
+
+    static func isTerminal(_ stream: Stream) -> Bool { isatty(stream.rawValue) == 1 }
+
+    private static func stopSignals(hangUp: Bool) -> sigset_t {
         var signals: sigset_t = sigset_t()
         sigemptyset(&signals)
         sigaddset(&signals, SIGINT)
         sigaddset(&signals, SIGTERM)
+        if hangUp { sigaddset(&signals, SIGHUP) }
         return signals
     }
 }

@@ -36,6 +36,10 @@ let wrong = Service { .other }
 final class Cases: XCTestCase {
     func testWrongUnderXCTest() async { await wrong.checkFailures() }
 
+    func testTwoSharedStubs() async throws {
+        for _ in 0..<2 { _ = try await makeStub(options: .sharedSession) }
+    }
+
     func testMissUnderXCTest() async throws { try await askForB(makeStub(onlyA)) }
 }
 

@@ -1,0 +1,66 @@
+import StubdCore
+
+extension Trial {
+    /// The first verdict that fits. Sweeps and tables share it.
+    /// - Parameters:
+    ///   - clean: The requests of the clean run, or nil where repeats are not judged, as in a table.
+    ///   - wasMet: Whether the failure reached the client.
+    func verdict(against clean: [StubJournalEntry]?, wasMet: Bool) -> StubVerdict {
+        if case .crashed = outcome { return .crashed }
+        if isHung { return .hung }
+        if let clean, unsafelyRepeated(against: clean) != nil { return .unsafeRetry }
+        guard wasMet else { return .notFired }
+        guard hasReturned else { return .reported }
+        guard let clean, let failed = journal.entries.first(where: \.isForced) else { return .swallowed }
+        let identity: RequestIdentity = RequestIdentity(failed)
+        let same: [StubJournalEntry] = journal.entries.filter { RequestIdentity($0) == identity }
+        let isRepeated: Bool = same.count > max(1, clean.count { RequestIdentity($0) == identity })
+        return isRepeated && same.contains { $0.number > failed.number && $0.failure == nil && $0.miss == nil }
+            ? .recovered : .swallowed
+    }
+
+    /// The attempts at a POST or PATCH that may have taken effect more often than in the clean run.
+    /// It need not be the request that failed: a flow that starts over repeats those before it.
+    func unsafelyRepeated(against clean: [StubJournalEntry]) -> [StubJournalEntry]? {
+        func writes(in entries: [StubJournalEntry]) -> [RequestIdentity: [StubJournalEntry]] {
+            Dictionary(
+                grouping: entries.filter { $0.method == "POST" || $0.method == "PATCH" }, by: RequestIdentity.init)
+        }
+        let usual: [RequestIdentity: [StubJournalEntry]] = writes(in: clean)
+        return writes(in: journal.entries).filter { identity, attempts in
+            attempts.count > max(1, usual[identity]?.count ?? 0)
+                && Self.effects(of: attempts) > max(1, Self.effects(of: usual[identity] ?? []))
+        }.values.min { $0[0].number < $1[0].number }
+    }
+
+    /// The attempts at the request that failed, from the failure on.
+    var attempts: [StubJournalEntry] {
+        guard let failed = journal.entries.first(where: \.isForced) else { return [] }
+        let identity: RequestIdentity = RequestIdentity(failed)
+        return journal.entries.filter { $0.number >= failed.number && RequestIdentity($0) == identity }
+    }
+
+    /// Whether each retry waited as long as it was asked to. Nil if none followed such an answer.
+    func honoursRetryAfter(of failure: StubFailure) -> Bool? {
+        guard case .answer(let response) = failure.effect,
+            let seconds = response.headers["Retry-After"].flatMap({ Int($0) })
+        else { return nil }
+        let attempts: [StubJournalEntry] = attempts
+        let pauses: [Duration] = zip(attempts, attempts.dropFirst()).filter(\.0.isForced).map { $1.time - $0.time }
+        // Clients' timers may fire a little early.
+        return pauses.isEmpty ? nil : pauses.allSatisfy { $0 >= .seconds(seconds) - .milliseconds(20) }
+    }
+
+    /// How many operations a server may have carried out. Attempts that share an `Idempotency-Key` are one.
+    private static func effects(of attempts: [StubJournalEntry]) -> Int {
+        let keys: [String?] = (attempts.dropLast().filter(mayHaveTakenEffect) + attempts.suffix(1)).map {
+            $0.headers["Idempotency-Key"]
+        }
+        return keys.count { $0?.isEmpty != false } + Set(keys.filter { $0?.isEmpty == false }).count
+    }
+
+    private static func mayHaveTakenEffect(_ entry: StubJournalEntry) -> Bool {
+        if let status = entry.status, (400..<500).contains(status) || status == 503 { return false }
+        return ![.redirectLoop, .captivePortal, .offline, .cannotFindHost, .tlsFailed].contains(entry.failure)
+    }
+}

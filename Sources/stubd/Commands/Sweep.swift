@@ -1,0 +1,105 @@
+#if os(Linux) || os(macOS)
+import Dispatch
+import StubdCore
+import StubdFormats
+import StubdServer
+import StubdSweep
+
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+/// Sweeps a command, prints the report, and returns whether every row passed.
+func sweep(_ arguments: Arguments) throws -> Bool {
+    let flags: SweepFlags = arguments.sweep
+    var setup: Setup = try loadFiles(arguments)
+    // Rows have sandboxes, so the config's own ports stay free for a daemon that may be running.
+    (setup.config.port, setup.config.bind, setup.config.hosts, setup.config.limits.sandboxIdle) = (
+        0, "127.0.0.1", [], nil
+    )
+    let plan: SweepPlan = try plan(flags, setup)
+    let command: SweptCommand = try SweptCommand(flags)
+    let files: [ReportFile] = try flags.reports.map(ReportFile.init)
+
+    Process.holdStopSignals(andHangUp: true)
+    Process.raiseDescriptorLimit()
+    DispatchQueue(label: "stubd.signals").async {
+        let signal: Int32 = Process.waitForStopSignal(orHangUp: true)
+        ChildProcess.killAll()
+        Process.write("\nstubd: the sweep was interrupted\n", to: .error)
+        Process.endAtOnce(with: 128 + signal)
+    }
+    let server: StubServer = try StubServer(setup, output: StubServer.Output())
+    defer { server.stop() }
+    let adminURL: String = try server.openPorts().url
+
+    var trials: TablePlan = TablePlan()
+    (trials.files, trials.deadline) = (SandboxOptions(), flags.timeout)
+    let runner: TrialRunner = TrialRunner(
+        plan: trials, control: server, scheduler: RowScheduler(descriptors: .max, quickRows: plan.jobs ?? 1)
+    ) {
+        try await command.run(in: $0.sandbox, adminURL: adminURL)
+    }
+    var report: SweepReport = try waitFor {
+        defer { ProgressBar.clear() }
+        return try await SweepRun(plan: plan, runner: runner) { "\($0)" }.report(progress: ProgressBar.show)
+    }
+    let (before, after): ([String], [String]) = (arguments.wordsToRepeat, ["--"] + flags.command)
+    report.repeatCommand = {
+        (["stubd"] + before + ["--only", $0.name] + after).map(\.shellQuoted).joined(separator: " ")
+    }
+    Process.write(report.text, to: .output)
+    for file in files { try file.write(report) }
+    return report.findings.isEmpty
+}
+
+private func plan(_ flags: SweepFlags, _ setup: Setup) throws(StubError) -> SweepPlan {
+    var plan: SweepPlan = flags.plan
+    for failure in plan.failures {
+        if let problem = failure.unknownName(custom: setup.rules.customFailures.map(\.name)) {
+            throw StubError(.invalidInput, "--failures: \(problem)")
+        }
+        guard failure.urlErrorCode == nil else {
+            throw StubError(
+                .invalidInput, "--failures: \(failure) only works through the Swift library's session; leave it out")
+        }
+    }
+    plan.acceptances = setup.config.acceptances
+    plan.seed = flags.seed ?? setup.config.seed
+    // Commands mostly wait, so more of them fit than there are cores.
+    plan.jobs = plan.jobs ?? min(32, 2 * ProcessInfo.processInfo.activeProcessorCount)
+    return plan
+}
+
+/// The command's `main` is not async, so that serving does not start the concurrency runtime.
+private func waitFor<Value: Sendable>(_ work: @escaping @Sendable () async throws -> Value) throws -> Value {
+    let result: Locked<Result<Value, any Error>> = Locked(.failure(CancellationError()))
+    let done: DispatchSemaphore = DispatchSemaphore(value: 0)
+    Task.detached {
+        let outcome: Result<Value, any Error> = await Task(operation: work).result
+        result.withLock { $0 = outcome }
+        done.signal()
+    }
+    done.wait()
+    // The signal's thread ends the process, with the right code, once it has killed the commands.
+    if case .failure(is CancellationError) = result.withLock({ $0 }) { done.wait() }
+    return try result.withLock { $0 }.get()
+}
+
+private enum ProgressBar {
+    private static let width: Int = 30
+    private static let isShown: Bool = Process.isTerminal(.error)
+
+    @Sendable static func show(done: Int, of total: Int) {
+        guard isShown else { return }
+        let filled: Int = width * done / total
+        Process.write(
+            "\r[\(String(repeating: "#", count: filled))\(String(repeating: " ", count: width - filled))] \(done)/\(total) rows",
+            to: .error)
+    }
+
+    static func clear() { if isShown { Process.write("\r\u{1B}[K", to: .error) } }
+}
+#endif

@@ -1,0 +1,212 @@
+import Foundation
+import StubdTesting
+
+@Suite struct SweepTests {
+    private let rules: [StubRule] = [
+        .get("/{any}", .json("[1]")), .get("/items/{id}", .json("[1]")), .post("/pay", .json("[2]")),
+    ]
+
+    private func swept(
+        _ failures: [StubFailure], accepting: [StubAcceptance] = [], persistent: Bool = false,
+        deadline: Duration = .seconds(60),
+        _ flow: @escaping @Sendable (API) async throws -> Any
+    ) async -> StubSweepReport {
+        let options = StubSweepOptions(
+            failures: failures, accepting: accepting, persistent: persistent, ruleFiles: .none, deadline: deadline)
+        return await sweepReport(rules, options: options) { try await flow(API($0)) }
+    }
+
+    private func verdicts(_ report: StubSweepReport) -> [String] { report.rows.map { "\($0.request) \($0.verdict)" } }
+
+    @Test(arguments: ["steady", "changed", "none"])
+    func aRetriedPostIsSafeOnlyWithASteadyKeyOrAfterARefusal(key: String) async {
+        let report = await swept(.full) { api in
+            let steady = UUID().uuidString
+            func pay(_ body: String) async throws -> [Int] {
+                try await api.list(
+                    "POST /pay",
+                    headers: key == "none" ? [:] : ["Idempotency-Key": key == "steady" ? steady : UUID().uuidString],
+                    body: body)
+            }
+            do { return try await pay(#"{"a":1,"b":2}"#) } catch { return try await pay(#"{"b":2,"a":1}"#) }
+        }
+        let tookNoEffect: [StubFailure] = [
+            .badRequest, .unauthorized, .forbidden, .notFound, .requestTimeout, .conflict, .rateLimited, .unavailable,
+            .captivePortal, .redirectLoop,
+        ]
+        #expect(report.rows.count == 26)
+        for row in report.rows {
+            let isSafe = key == "steady" || tookNoEffect.contains(StubFailure(row.failure))
+            #expect(
+                row.verdict == (row.failure == "no-connection" ? .reported : isSafe ? .recovered : .unsafeRetry),
+                "\(row.failure)")
+        }
+        #expect(report.problems.isEmpty == (key == "steady"))
+    }
+
+    @Test func startingOverRepeatsAPaymentThatWorked() async {
+        let report = await swept([.notFound]) { api in
+            do { return try await api.list("POST /pay") + api.list("GET /done") } catch {
+                return try await api.list("POST /pay") + api.list("GET /done")
+            }
+        }
+        #expect(verdicts(report) == ["POST /pay recovered", "GET /done unsafe-retry"])
+        #expect(report.problems.first?.contains("after repeating POST /pay") == true)
+    }
+
+    @Test func theNextPageAndAnotherPostAreNoRetries() async {
+        let report = await swept([.serverError]) { api in
+            for page in 1...2 { _ = try? await api.list("GET /list?page=\(page)") }
+            for item in 1...2 { _ = try? await api.list("POST /pay", body: "[\(item)]") }
+            return ()
+        }
+        #expect(
+            verdicts(report) == [
+                "GET /list swallowed", "GET /list #2 swallowed", "POST /pay swallowed", "POST /pay #2 swallowed",
+            ])
+    }
+
+    @Test func aRepeatThatTheCleanRunHadIsNoRetry() async {
+        let report = await swept([.serverError]) { api in
+            for _ in 1...2 { _ = try? await api.list("POST /pay") }
+            return ()
+        }
+        #expect(verdicts(report) == ["POST /pay swallowed", "POST /pay #2 swallowed"])
+    }
+
+    @Test func concurrentRequestsAndChangingIdsGetStableRows() async {
+        let report = await swept([.serverError]) { api in
+            async let hidden = try? api.list("GET /items/\(UUID())")
+            async let shown = api.list("GET /items/7?at=\(UUID())")
+            return try await (hidden ?? []) + shown
+        }
+        #expect(verdicts(report).sorted() == ["GET /items/7 reported", "GET /items/{id} swallowed"])
+    }
+
+    @Test func aRequestThatComesOnlyAtFirstIsNotFired() async {
+        let isCached = Guarded(false)
+        let report = await swept([.serverError]) { api in
+            if !isCached.withLock({ $0 }) { try await api.list("POST /pay") }
+            isCached.withLock { $0 = true }
+            return ()
+        }
+        #expect(verdicts(report) == ["POST /pay not-fired"])
+    }
+
+    @Test func persistentModeFindsALoopWithNoEndAndCountsItsAttempts() async {
+        let report = await swept([.rateLimited, .unavailable], persistent: true, deadline: .seconds(5)) { api in
+            var answer = try await api.send("GET /a")
+            if answer.status == 503 {
+                try await Task.sleep(for: .seconds(1))
+                answer = try await api.send("GET /a")
+            }
+            while answer.status == 429 {
+                try await Task.sleep(for: .milliseconds(50))
+                answer = try await api.send("GET /a")
+            }
+            return try api.checked(answer)
+        }
+        #expect(verdicts(report) == ["GET /a hung", "GET /a reported"])
+        #expect(
+            report.rows.map(\.honouredRetryAfter) == [false, true] && report.rows[0].attempts > 2
+                && report.rows[1].attempts == 2)
+    }
+
+    @Test func anAcceptanceCoversOnlyItsRowsAndIsReportedOnceUnused() async {
+        let accepted = [
+            StubAcceptance(.swallowed, on: "GET /log", failures: [.notFound], because: "logging is optional"),
+            StubAcceptance(.hung, on: "GET /log", because: "it used to"),
+        ]
+        let report = await swept([.notFound, .conflict], accepting: accepted) { api in
+            for path in ["/log", "/cart"] { _ = try? await api.list("GET " + path) }
+            return ()
+        }
+        #expect(report.rows.map(\.passes) == [true, false, false, false])
+        #expect(report.problems.last == "an acceptance no longer applies; remove it: hung for GET /log (it used to)")
+    }
+
+    @Test func aFindingFailsTheTestWithTheRequestsThatFollowed() async throws {
+        let found = try await issues {
+            await sweep(rules, options: StubSweepOptions(failures: [.serverError], ruleFiles: .none)) { stub in
+                _ = try? await API(stub).list("POST /pay")
+                try await API(stub).list("GET /thanks")
+            }
+        }
+        #expect(
+            found == [
+                """
+                POST /pay: server-error: swallowed: it succeeded without ever getting the answer
+                    POST /pay  500  server-error  added-3
+                    GET /thanks  200  added-1
+                """
+            ])
+    }
+
+    @Test func theCheckSeesEachRowsOwnState() async throws {
+        struct CartWasLost: Error {}
+        let found = try await issues {
+            await sweep(
+                rules, options: StubSweepOptions(failures: [.serverError], ruleFiles: .none), state: { Guarded([1]) }
+            ) { stub, cart in
+                try await API(stub).list("GET /cart")
+                cart.withLock { $0 = [0] }
+                let paid = try await API(stub).list("POST /pay")
+                cart.withLock { $0 = paid }
+            } check: { _, cart in
+                if cart.withLock({ $0 }) == [0] { throw CartWasLost() }
+            }
+        }
+        #expect(
+            found.map {
+                $0.hasPrefix("POST /pay: server-error: reported: it threw serverError; the check failed: CartWasLost")
+            } == [true])
+    }
+
+    @Test(arguments: [("GET /a/b/c", "met a miss"), ("", "made no request"), ("throw", "threw timeout")])
+    func aCleanRunThatProvesNothingIsTheOnlyProblem(line: String, advice: String) async {
+        let report = await swept(.full) { api in
+            if line == "throw" { throw APIError.timeout }
+            return line.isEmpty ? 0 : try await api.send(line).status
+        }
+        #expect(report.rows.isEmpty && report.problems.map { $0.contains(advice) } == [true])
+    }
+
+    @Test(arguments: [false, true])
+    func mutationsShowWhichFieldsAreNeeded(isStrict: Bool) async {
+        struct Order: Decodable {
+            enum Status: String, Decodable { case paid }
+            let status: Status
+            let tags: [Int]?
+        }
+        let report = await sweepReport(
+            [.get("/a", .json(#"{"status": "paid", "tags": [1]}"#))],
+            options: StubSweepOptions(failures: [], mutations: 200, ruleFiles: .none)
+        ) { stub in
+            let body = try await API(stub).send("GET /a").body
+            if isStrict, body.lossyText.contains("\"new\"") { throw APIError.invalidResponse }
+            return try JSONDecoder().decode(Order.self, from: body)
+        }
+        #expect(
+            report.rows.map { "\($0.failure) \($0.verdict)" } == [
+                "add-key $ \(isStrict ? "rejected-key" : "tolerated")", "drop $.status needed", "null $.status needed",
+                "change-type $.status needed", "unknown-value $.status needed", "drop $.tags tolerated",
+                "null $.tags tolerated",
+                "change-type $.tags needed", "empty $.tags tolerated", "null $.tags[0] needed",
+                "change-type $.tags[0] needed",
+            ])
+        #expect(
+            report.problems.count == (isStrict ? 1 : 0) && report.text.contains("tolerates  $.tags (drop, null, empty)")
+        )
+    }
+
+    @Test func mutationsAreBoundedAndFollowTheSeed() async {
+        func names(seed: Int) async -> [String] {
+            await sweepReport(
+                [.get("/a", .json(encoding: (0..<50).map { ["id": $0] }))],
+                options: StubSweepOptions(failures: [], mutations: 3, seed: seed, ruleFiles: .none)
+            ) { try await API($0).send("GET /a") }.rows.map(\.failure)
+        }
+        let (first, again, other) = await (names(seed: 1), names(seed: 1), names(seed: 2))
+        #expect(first.count == 3 && first == again && first != other)
+    }
+}
