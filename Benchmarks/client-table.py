@@ -30,16 +30,16 @@ def printing_its_error(code: str) -> str:
     return f"try:\n {code}\nexcept Exception as error:\n print(type(error).__name__, getattr(error, 'code', ''))"
 
 
-def sweep(stubd: str, command: list[str]) -> Rows:
+def sweep(stubd: str, mode: list[str], command: list[str]) -> Rows:
     with tempfile.TemporaryDirectory() as folder:
         report: Path = Path(folder, "report.json")
-        flags: list[str] = ["--timeout", "8s", "--report", str(report)]
+        flags: list[str] = [*mode, "--timeout", "8s", "--report", str(report)]
         subprocess.run([stubd, "sweep", *flags, "--", *command], stdout=subprocess.DEVNULL)
         return {row["failure"]: row for row in json.loads(report.read_text())["rows"]}
 
 
-def table(stubd: str, clients: dict[str, list[str]], field: str) -> str:
-    columns: list[Rows] = [sweep(stubd, command) for command in clients.values()]
+def table(stubd: str, mode: list[str], clients: dict[str, list[str]], field: str) -> str:
+    columns: list[Rows] = [sweep(stubd, mode, command) for command in clients.values()]
     lines: list[list[str]] = [["Failure", *clients], ["---"] * (len(clients) + 1)]
     lines += [[f"`{failure}`", *(rows[failure][field].strip() for rows in columns)] for failure in columns[0]]
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
@@ -62,8 +62,9 @@ def main(stubd: str, urlsession: str, page: str) -> None:
         "requests": python("requests", f"{REQUESTS}; answer.raise_for_status(); answer.json()"),
     }
     text: str = Path(page).read_text()
-    for name, clients, field in [("reports", reports, "output"), ("verdicts", verdicts, "verdict")]:
-        made: str = table(stubd, clients, field)
+    # Only a failure that persists shows what a client reports of a redirect loop.
+    for name, mode, clients, field in [("reports", ["--persistent"], reports, "output"), ("verdicts", [], verdicts, "verdict")]:
+        made: str = table(stubd, mode, clients, field)
         text = re.sub(f"(<!-- {name} -->\n).*?(<!-- end -->)", lambda found: f"{found[1]}\n{made}\n{found[2]}", text, flags=re.S)
     Path(page).write_text(text)
 

@@ -6,8 +6,12 @@ import StubdEngine
 extension StubServer {
     func addRules(in body: [UInt8], to id: String?) throws(StubError) -> [String] {
         let sandbox: Sandbox = try sandbox(id)
-        let rules: [StubRule] = try decode(body, for: sandbox) { $0.ruleFile($1).map(\.rule) }
+        let rules: [StubRule] = try decodeRules(body, for: sandbox)
         return try sandbox.withResponder { (responder) throws(StubError) in try responder.rules.add(rules) }
+    }
+
+    func decodeRules(_ body: [UInt8], for sandbox: Sandbox) throws(StubError) -> [StubRule] {
+        try decode(body, for: sandbox) { $0.ruleFile($1).map(\.rule) }
     }
 
     func forceFailure(in body: [UInt8], on id: String?) throws(StubError) {

@@ -9,7 +9,13 @@ extension StubServer: SandboxControl, AtOnceControl {
     }
 
     package func add(_ rules: [StubRule], to id: String?) throws(StubError) -> [String] {
-        try fromSwift { try addRules(in: try StubRule.ruleFile(rules).bytes, to: id) }
+        try fromSwift {
+            let sandbox: Sandbox = try sandbox(id)
+            let checked: [StubRule] = try checkedRules.rules(for: rules, customFailures: sandbox.customFailures) {
+                try decodeRules($0, for: sandbox)
+            }
+            return try sandbox.withResponder { try $0.rules.add(checked) }
+        }
     }
 
     package func rules(in id: String?) throws(StubError) -> [StubListedRule] { try sandbox(id).responder.rules.listed }
@@ -19,7 +25,7 @@ extension StubServer: SandboxControl, AtOnceControl {
     }
 
     package func force(_ failure: ForcedFailure?, on id: String?) throws(StubError) {
-        guard let failure else { return try sandbox(id).force(nil) }
+        guard let failure, !failure.isPlanned else { return try sandbox(id).force(failure) }
         try fromSwift { try forceFailure(in: try failure.encoded().bytes, on: id) }
     }
 

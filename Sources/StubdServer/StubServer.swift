@@ -28,6 +28,7 @@ package final class StubServer: Sendable {
     let addresses: [IPAddress]
     let network: Network
     let main: Sandbox
+    let checkedRules: CheckedRules = CheckedRules()
     private let files: SandboxFiles
     private let output: Output
     private let state: Locked<State> = Locked(State())

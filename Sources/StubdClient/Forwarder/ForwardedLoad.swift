@@ -76,11 +76,13 @@ final class ForwardedLoad: @unchecked Sendable {
             let authority: String = URLParts(url.absoluteString.cut(at: "#").before).authority ?? ""
             carried.url = URL(string: route.sandbox.absoluteString + target)
             carried.setValue("\(scheme)://\(authority)", forHTTPHeaderField: Forwarding.originHeader)
-            let asSent: HTTPRequest = HTTPRequest(
-                method: carried.httpMethod ?? "GET", target: target,
-                headers: StubHeaders(carried.allHTTPHeaderFields ?? [:]),
-                body: Array(body ?? Data()))
-            if let code = route.urlErrorCode(asSent.unforwarded) { return fail(code: code) }
+            if route.mayFailAtOnce {
+                let asSent: HTTPRequest = HTTPRequest(
+                    method: carried.httpMethod ?? "GET", target: target,
+                    headers: StubHeaders(carried.allHTTPHeaderFields ?? [:]),
+                    body: Array(body ?? Data()))
+                if let code = route.urlErrorCode(asSent.unforwarded) { return fail(code: code) }
+            }
         }
         guard carried.url != nil else { return fail(URLError(.badURL)) }
         (hasResponse, redirect, redirectBody) = (false, nil, Data())

@@ -29,6 +29,9 @@ final class ForwardingRoute: Sendable {
         state = Guarded(State(carriesLoopback: carriesLoopback))
     }
 
+    /// Naming an at-once failure makes the route carry loopback, so until then there is no need to ask for one.
+    var mayFailAtOnce: Bool { state.withLock { $0.carriesLoopback } }
+
     var isClosed: Bool { state.withLock { $0.isClosed } }
 
     /// The storage of the stub's latest configuration, for Darwin, where a protocol cannot see its session.

@@ -10,15 +10,19 @@ package struct ForcedFailure: Sendable, Hashable {
     package var times: Int?
     /// With `changedBody`: the text that takes the place of the rule's body.
     package var body: String?
+    /// Set if a planner made `request` from one that it saw, so that it holds no mistake to look for.
+    package var isPlanned: Bool
 
     package init(
-        _ failure: StubFailure, request: StubMatcher? = nil, rule: String? = nil, skip: Int = 0, times: Int? = nil
+        _ failure: StubFailure, request: StubMatcher? = nil, rule: String? = nil, skip: Int = 0, times: Int? = nil,
+        isPlanned: Bool = false
     ) {
         self.failure = failure
         self.request = request
         self.rule = rule
         self.skip = skip
         self.times = times
+        self.isPlanned = isPlanned
     }
 
     package var isNarrowed: Bool { self != ForcedFailure(failure) }

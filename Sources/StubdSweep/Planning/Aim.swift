@@ -42,7 +42,7 @@ struct Aim {
         return ForcedFailure(
             failure, request: matcher, rule: needsRule ? entry.rule : nil,
             skip: alike.count { $0.number < entry.number },
-            times: mustStop ? times : nil)
+            times: mustStop ? times : nil, isPlanned: true)
     }
 
     /// After a run that never met the failure. False if the run had nothing like the request.

@@ -66,7 +66,8 @@ struct FlowRequest: Sendable {
     }
 
     func aim(_ failure: StubFailure, persistent: Bool) -> ForcedFailure {
-        ForcedFailure(failure, request: matcher, rule: rule, skip: earlier, times: persistent ? nil : 1)
+        ForcedFailure(
+            failure, request: matcher, rule: rule, skip: earlier, times: persistent ? nil : 1, isPlanned: true)
     }
 
     private static func literal(_ path: String) -> StubText {
