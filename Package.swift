@@ -45,7 +45,7 @@ let package: Package = Package(
 
         .target(name: "TestSupport", dependencies: ["StubdCore"], path: "Tests/TestSupport"),
         .testTarget(name: "StubdCoreTests", dependencies: ["StubdCore"]),
-        .testTarget(name: "StubdEngineTests", dependencies: ["StubdEngine", "TestSupport"]),
+        .testTarget(name: "StubdEngineTests", dependencies: ["StubdCore", "StubdEngine", "TestSupport"]),
         .testTarget(name: "StubdFormatsTests", dependencies: ["StubdFormats", "TestSupport"]),
         .testTarget(name: "StubdServerTests", dependencies: ["StubdServer", "StubdClient", "TestSupport"]),
         .testTarget(name: "StubdTestingTests", dependencies: ["StubdTesting", "TestSupport"]),

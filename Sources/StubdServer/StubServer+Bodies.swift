@@ -42,7 +42,7 @@ extension StubServer {
         let decoder: RuleDecoder = RuleDecoder(
             reader: reader, customFailures: sandbox.customFailures, regexFault: Pattern.fault
         ) {
-            (_) throws(StubError) in
+            _ in
             throw StubError(
                 .invalidInput, "\"file\" only works in rule files; send the bytes as \"json\", \"body\" or \"base64\"")
         }

@@ -34,7 +34,9 @@ import Testing
         ("ask /a || exit 139", "crashed"), ("ask /a || exit 3", "crashed"),
         ("ask /pay -d x || ask /pay -d x", "unsafe-retry"),
         ("ask /pay -H Idempotency-Key:1 -d x || ask /pay -H Idempotency-Key:1 -d x", "recovered"),
-        ("ask /pay -d x || ask /pay -d y", "swallowed"), ("[ -e seen ] || { touch seen; ask /pay -d x; }", "not-fired"),
+        ("ask /pay -d x || ask /pay -d y", "swallowed"), ("ask /pay -F a=1 || ask /pay -F a=1", "unsafe-retry"),
+        ("ask /pay -F a=1 || ask /pay -F a=2", "swallowed"),
+        ("[ -e seen ] || { touch seen; ask /pay -d x; }", "not-fired"),
     ])
     func eachPlantedBugGetsItsVerdict(script: String, verdict: String) throws {
         let result = try sweep(["--failures", "server-error", "--error-exit", "1,20-30"], script)

@@ -62,13 +62,35 @@ import StubdTesting
         }
         #expect(
             verdicts(report) == [
-                "GET /list swallowed", "GET /list #2 swallowed", "POST /pay swallowed", "POST /pay #2 swallowed",
+                "GET /list?page=1 swallowed", "GET /list?page=2 swallowed", "POST /pay swallowed",
+                "POST /pay #2 swallowed",
             ])
     }
 
-    @Test func aRepeatThatTheCleanRunHadIsNoRetry() async {
+    @Test(arguments: [false, true])
+    func requestsToOnePathKeepTheirRowsInAnyOrder(persistent: Bool) async {
+        let runs = Guarded(0)
+        let report = await swept([.serverError, .conflict], persistent: persistent) { api in
+            let isReversed = runs.withLock { runs in
+                runs += 1
+                return runs % 2 == 0
+            }
+            for page in isReversed ? [2, 1] : [1, 2] {
+                do { try await api.list("GET /a?p=\(page)&at=\(UUID())") } catch  where page == 1 {}
+            }
+            return ()
+        }
+        #expect(
+            verdicts(report) == [
+                "GET /a?p=1 swallowed", "GET /a?p=1 swallowed", "GET /a?p=2 reported", "GET /a?p=2 reported",
+            ])
+    }
+
+    @Test(arguments: [false, true])
+    func aRepeatThatTheCleanRunHadIsNoRetry(hasIdOfItsRun: Bool) async {
         let report = await swept([.serverError]) { api in
-            for _ in 1...2 { _ = try? await api.list("POST /pay") }
+            let body = hasIdOfItsRun ? UUID().uuidString : "x"
+            for _ in 1...2 { _ = try? await api.list("POST /pay", body: body) }
             return ()
         }
         #expect(verdicts(report) == ["POST /pay swallowed", "POST /pay #2 swallowed"])

@@ -105,7 +105,7 @@ extension RuleDecoder {
             do {
                 return .file(path: text, content: try loadFixture(text))
             } catch {
-                reader.fault(at: json, error.description)
+                reader.fault(at: json, "\(error)")
                 return nil
             }
         }

@@ -1,6 +1,6 @@
 /// Reads the rule format. Files, the admin API and Swift all pass through here, so they are checked alike.
 package struct RuleDecoder {
-    package typealias FixtureLoader = (_ path: String) throws(StubError) -> [UInt8]
+    package typealias FixtureLoader = (_ path: String) throws -> [UInt8]
 
     package let reader: JSONReader
     /// The names of the config's failures, or nil to take any name.

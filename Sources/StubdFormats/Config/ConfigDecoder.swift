@@ -97,7 +97,7 @@ struct ConfigDecoder {
 
     private func failures(_ json: JSON?) -> [CustomFailure] {
         let decoder: RuleDecoder = RuleDecoder(reader: reader, customFailures: [], regexFault: Pattern.fault) {
-            (path) throws(StubError) in try loader.fixture(path, besides: file, inside: file.parent)
+            path in try loader.fixture(path, besides: file, inside: file.parent)
         }
         return reader.members(json, "\"failures\"").map { member in
             if let gate = member.value["gate"] {

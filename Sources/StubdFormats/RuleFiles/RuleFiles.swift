@@ -33,7 +33,7 @@ struct RuleFiles {
             let decoder: RuleDecoder = RuleDecoder(
                 reader: reader, customFailures: customFailures, regexFault: Pattern.fault
             ) {
-                (path) throws(StubError) in try loader.fixture(path, besides: item.file, inside: item.folder)
+                path in try loader.fixture(path, besides: item.file, inside: item.folder)
             }
             var rulesOnLine: [Int: Int] = [:]
             return (reader.root().map(decoder.ruleFile) ?? []).map { rule, line in

@@ -12,32 +12,27 @@ extension Trial {
         guard wasMet else { return .notFired }
         guard hasReturned else { return .reported }
         guard let clean, let failed = journal.entries.first(where: \.isForced) else { return .swallowed }
-        let identity: RequestIdentity = RequestIdentity(failed)
-        let same: [StubJournalEntry] = journal.entries.filter { RequestIdentity($0) == identity }
-        let isRepeated: Bool = same.count > max(1, clean.count { RequestIdentity($0) == identity })
-        return isRepeated && same.contains { $0.number > failed.number && $0.failure == nil && $0.miss == nil }
-            ? .recovered : .swallowed
+        let isRecovered: Bool = RequestIdentity.pair(journal.entries, with: clean).contains { attempts, usual in
+            attempts.count > max(1, usual.count) && attempts.contains { $0.number == failed.number }
+                && attempts.contains { $0.number > failed.number && $0.failure == nil && $0.miss == nil }
+        }
+        return isRecovered ? .recovered : .swallowed
     }
 
     /// The attempts at a POST or PATCH that may have taken effect more often than in the clean run.
     /// It need not be the request that failed: a flow that starts over repeats those before it.
     func unsafelyRepeated(against clean: [StubJournalEntry]) -> [StubJournalEntry]? {
-        func writes(in entries: [StubJournalEntry]) -> [RequestIdentity: [StubJournalEntry]] {
-            Dictionary(
-                grouping: entries.filter { $0.method == "POST" || $0.method == "PATCH" }, by: RequestIdentity.init)
-        }
-        let usual: [RequestIdentity: [StubJournalEntry]] = writes(in: clean)
-        return writes(in: journal.entries).filter { identity, attempts in
-            attempts.count > max(1, usual[identity]?.count ?? 0)
-                && Self.effects(of: attempts) > max(1, Self.effects(of: usual[identity] ?? []))
-        }.values.min { $0[0].number < $1[0].number }
+        RequestIdentity.pair(journal.entries, with: clean).first { attempts, usual in
+            ["POST", "PATCH"].contains(attempts[0].method) && attempts.count > max(1, usual.count)
+                && Self.effects(of: attempts) > max(1, Self.effects(of: usual))
+        }?.attempts
     }
 
     /// The attempts at the request that failed, from the failure on.
     var attempts: [StubJournalEntry] {
         guard let failed = journal.entries.first(where: \.isForced) else { return [] }
         let identity: RequestIdentity = RequestIdentity(failed)
-        return journal.entries.filter { $0.number >= failed.number && RequestIdentity($0) == identity }
+        return journal.entries.filter { $0.isForced || ($0.number > failed.number && RequestIdentity($0) == identity) }
     }
 
     /// Whether each retry waited as long as it was asked to. Nil if none followed such an answer.

@@ -5,27 +5,27 @@ struct FlowRequest: Sendable {
     private struct Key: Hashable {
         let method: String
         let host: String
-        /// The path, or for one that changes from run to run, the rule that it matched.
         let place: Place
     }
 
+    /// The path, or for one that changes from run to run, the rule that it matched.
     private enum Place: Hashable {
         case path(String)
-        case rule(String)
+        case rule(String?)
     }
 
     /// Such as `GET /receipts`, and `GET /receipts #2` for the second.
-    let label: String
+    private(set) var label: String
     let entry: StubJournalEntry
-    private let matcher: StubMatcher
-    private let rule: String?
+    private var matcher: StubMatcher
+    private var rule: String?
     private let earlier: Int
 
-    /// Whether one clean run leaves it open which paths, or how many repeats, come every time.
+    /// Whether one clean run leaves it open which paths, which values or how many repeats come every time.
     static func needsSecondRun(after run: Trial) -> Bool {
         let entries: [StubJournalEntry] = run.journal.entries
         return entries.contains { pattern(of: $0, in: run) != nil }
-            || Set(entries.map(RequestIdentity.init)).count < entries.count
+            || Set(entries.map { [$0.method, $0.host, $0.path] }).count < entries.count
     }
 
     /// The requests of `run` that `other`, a second clean run, had too.
@@ -35,39 +35,69 @@ struct FlowRequest: Sendable {
         func key(_ entry: StubJournalEntry) -> Key {
             Key(
                 method: entry.method, host: entry.host,
-                place: steadyPaths.contains(entry.path) ? .path(entry.path) : .rule(entry.rule ?? ""))
+                place: steadyPaths.contains(entry.path) ? .path(entry.path) : .rule(entry.rule))
         }
-        let confirmed: [Key: Int] = again.reduce(into: [:]) { $0[key($1), default: 0] += 1 }
-        var seen: [Key: Int] = [:]
-        var names: [String: Int] = [:]
-        return run.journal.entries.compactMap { entry in
-            let earlier: Int = seen[key(entry)] ?? 0
-            seen[key(entry)] = earlier + 1
+        let confirmed: [Key: [StubJournalEntry]] = Dictionary(grouping: again, by: key)
+        let requests: [FlowRequest] = Dictionary(grouping: run.journal.entries, by: key).flatMap { key, group in
+            let marks: [Set<RequestPart>] = marks(of: group, confirmedBy: confirmed[key] ?? [])
             // A first request always gets its rows. If it does not come every time, they say so.
-            guard earlier < max(1, confirmed[key(entry)] ?? 0) else { return nil }
-
-            let isSteady: Bool = steadyPaths.contains(entry.path)
-            var matcher: StubMatcher = .method(.equals(entry.method))
-            if !entry.request.isAddressedLocally, Authority(entry.host).isWellFormed {
-                matcher.hosts = [.equals(entry.host)]
+            return group.indices.prefix(max(1, confirmed[key]?.count ?? 0)).map { index in
+                FlowRequest(
+                    group[index], in: run, steadyPaths: steadyPaths, marks: marks[index],
+                    earlier: marks[..<index].count { $0.isSuperset(of: marks[index]) })
             }
-            if isSteady {
-                matcher.paths = [literal(entry.path)]
-            } else if !steadyPaths.isEmpty {
-                matcher.noneOf = [StubMatcher { $0.paths = steadyPaths.sorted().map(literal) }]
-            }
-            let path: String = isSteady ? entry.path : pattern(of: entry, in: run) ?? entry.path
-            let name: String = "\(entry.method) \(entry.request.isAddressedLocally ? "" : entry.host)\(path)".excerpt()
-            names[name, default: 0] += 1
-            return FlowRequest(
-                label: name + (names[name] == 1 ? "" : " #\(names[name] ?? 0)"), entry: entry, matcher: matcher,
-                rule: isSteady ? nil : entry.rule, earlier: earlier)
+        }
+        var names: [String: Int] = [:]
+        return requests.sorted { $0.entry.number < $1.entry.number }.map { request in
+            var numbered: FlowRequest = request
+            names[request.label, default: 0] += 1
+            if let count = names[request.label], count > 1 { numbered.label += " #\(count)" }
+            return numbered
         }
     }
 
     func aim(_ failure: StubFailure, persistent: Bool) -> ForcedFailure {
         ForcedFailure(
             failure, request: matcher, rule: rule, skip: earlier, times: persistent ? nil : 1, isPlanned: true)
+    }
+
+    private init(
+        _ entry: StubJournalEntry, in run: Trial, steadyPaths: Set<String>, marks: Set<RequestPart>, earlier: Int
+    ) {
+        self.entry = entry
+        self.earlier = earlier
+        matcher = .method(.equals(entry.method))
+        matcher.allOf = RequestPart.matcher(for: marks, of: entry).allOf
+        if !entry.request.isAddressedLocally, Authority(entry.host).isWellFormed {
+            matcher.hosts = [.equals(entry.host)]
+        }
+        var path: String = entry.path
+        if steadyPaths.contains(path) {
+            matcher.paths = [Self.literal(path)]
+        } else {
+            (rule, path) = (entry.rule, Self.pattern(of: entry, in: run) ?? path)
+            if !steadyPaths.isEmpty {
+                matcher.noneOf = [StubMatcher { $0.paths = steadyPaths.sorted().map(Self.literal) }]
+            }
+        }
+        let query: [String] = marks.compactMap {
+            if case .query(let name, let value) = $0 { "\(name)=\(value)" } else { nil }
+        }.sorted()
+        let host: String = entry.request.isAddressedLocally ? "" : entry.host
+        label = "\(entry.method) \(host)\(path)\(query.isEmpty ? "" : "?")\(query.joined(separator: "&"))".excerpt()
+    }
+
+    /// For each request to one place, the values that set it apart from the others there and came in both runs.
+    /// Requests that are sent together arrive in any order, so their turn alone would not find them again.
+    private static func marks(of group: [StubJournalEntry], confirmedBy again: [StubJournalEntry]) -> [Set<RequestPart>]
+    {
+        guard group.count > 1 else { return [[]] }
+        let steady: Set<RequestPart> = Set(again.flatMap(RequestPart.all)).filter {
+            if case .segment = $0 { false } else { true }
+        }
+        let parts: [Set<RequestPart>] = group.map { RequestPart.all(of: $0).intersection(steady) }
+        let shared: Set<RequestPart> = parts.reduce(steady) { $0.intersection($1) }
+        return parts.map { $0.subtracting(shared) }
     }
 
     private static func literal(_ path: String) -> StubText {

@@ -130,8 +130,8 @@ package struct SweepRun: Sendable {
         var row: SweepRow = pending.row
         // A refused connection leaves no trace, but the clean run showed that the flow reaches its sandbox.
         let wasMet: Bool = trial.journal.forced > 0 || pending.failure == .noConnection
-        row.verdict = trial.verdict(against: row.mutation == nil ? clean.journal.entries : nil, wasMet: wasMet)
-        if let mutation = row.mutation, row.verdict == .reported || row.verdict == .swallowed {
+        row.verdict = trial.verdict(against: clean.journal.entries, wasMet: wasMet)
+        if let mutation = row.mutation, [.reported, .recovered, .swallowed].contains(row.verdict) {
             row.verdict = row.verdict == .swallowed ? .tolerated : mutation.kind == .addKey ? .rejectedKey : .needed
         }
         row.ending = ending(of: trial)

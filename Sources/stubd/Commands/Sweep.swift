@@ -23,12 +23,13 @@ func sweep(_ arguments: Arguments) throws -> Bool {
     let command: SweptCommand = try SweptCommand(flags)
     let files: [ReportFile] = try flags.reports.map(ReportFile.init)
 
-    Process.holdStopSignals(andHangUp: true)
+    Process.holdStopSignals(withThoseOfTerminal: true)
     Process.raiseDescriptorLimit()
     DispatchQueue(label: "stubd.signals").async {
-        let signal: Int32 = Process.waitForStopSignal(orHangUp: true)
+        let signal: Int32 = Process.waitForStopSignal(orOneOfTerminal: true)
+        ProgressBar.clear()
         ChildProcess.killAll()
-        Process.write("\nstubd: the sweep was interrupted\n", to: .error)
+        Process.write("stubd: the sweep was interrupted\n", to: .error)
         Process.endAtOnce(with: 128 + signal)
     }
     let server: StubServer = try StubServer(setup, output: StubServer.Output())
@@ -90,16 +91,20 @@ private func waitFor<Value: Sendable>(_ work: @escaping @Sendable () async throw
 
 private enum ProgressBar {
     private static let width: Int = 30
-    private static let isShown: Bool = Process.isTerminal(.error)
+    private static let isShown: Locked<Bool> = Locked(Process.isTerminal(.error))
 
     @Sendable static func show(done: Int, of total: Int) {
-        guard isShown else { return }
         let filled: Int = width * done / total
-        Process.write(
-            "\r[\(String(repeating: "#", count: filled))\(String(repeating: " ", count: width - filled))] \(done)/\(total) rows",
-            to: .error)
+        let bar: String = String(repeating: "#", count: filled) + String(repeating: " ", count: width - filled)
+        isShown.withLock { if $0 { Process.write("\r[\(bar)] \(done)/\(total) rows", to: .error) } }
     }
 
-    static func clear() { if isShown { Process.write("\r\u{1B}[K", to: .error) } }
+    /// It is not drawn again after this.
+    static func clear() {
+        isShown.withLock { isShown in
+            if isShown { Process.write("\r\u{1B}[K", to: .error) }
+            isShown = false
+        }
+    }
 }
 #endif

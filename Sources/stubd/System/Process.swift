@@ -29,19 +29,19 @@ enum Process {
     }
 
     /// Call this before any thread starts, so that each inherits the mask and `waitForStopSignal` alone gets them.
-    static func holdStopSignals(andHangUp: Bool = false) {
+    static func holdStopSignals(withThoseOfTerminal: Bool = false) {
         signal(SIGPIPE, SIG_IGN)
         // If this were inherited as ignored, no child's exit code could be read.
         signal(SIGCHLD, SIG_DFL)
-        var signals: sigset_t = stopSignals(hangUp: andHangUp)
+        var signals: sigset_t = stopSignals(ofTerminal: withThoseOfTerminal)
         pthread_sigmask(SIG_BLOCK, &signals, nil)
         // A shell starts a background job with SIGINT ignored.
         for number in [SIGINT, SIGTERM] { signal(number, SIG_DFL) }
     }
 
     @discardableResult
-    static func waitForStopSignal(orHangUp: Bool = false) -> Int32 {
-        var signals: sigset_t = stopSignals(hangUp: orHangUp)
+    static func waitForStopSignal(orOneOfTerminal: Bool = false) -> Int32 {
+        var signals: sigset_t = stopSignals(ofTerminal: orOneOfTerminal)
         var received: Int32 = 0
         while sigwait(&signals, &received) == EINTR {}
         return received
@@ -69,12 +69,12 @@ enum Process {
 
     static func isTerminal(_ stream: Stream) -> Bool { isatty(stream.rawValue) == 1 }
 
-    private static func stopSignals(hangUp: Bool) -> sigset_t {
+    private static func stopSignals(ofTerminal: Bool) -> sigset_t {
         var signals: sigset_t = sigset_t()
         sigemptyset(&signals)
         sigaddset(&signals, SIGINT)
         sigaddset(&signals, SIGTERM)
-        if hangUp { sigaddset(&signals, SIGHUP) }
+        for number in ofTerminal ? [SIGHUP, SIGQUIT] : [] { sigaddset(&signals, number) }
         return signals
     }
 }
