@@ -7,14 +7,25 @@ final class CallExecutor: TaskExecutor {
     private struct State {
         var jobs: ArraySlice<UnownedJob> = []
         var threads: Int = 0
+        var isAbandoned: @Sendable () -> Bool = { false }
     }
 
     private static let mostThreads: Int = 3
 
-    private let isAbandoned: Guarded<Bool>
+    /// Executors are used again and never freed. The runtime does not retain one while it calls `enqueue`, and the
+    /// job can end its task, and so drop the last reference, before that call has returned.
+    private static let idle: Guarded<[CallExecutor]> = Guarded([])
+
     private let state: Guarded<State> = Guarded(State())
 
-    init(isAbandoned: Guarded<Bool>) { self.isAbandoned = isAbandoned }
+    static func start(isAbandoned: @escaping @Sendable () -> Bool, _ call: @escaping @Sendable () async -> Void) {
+        let executor: CallExecutor = idle.withLock { $0.popLast() } ?? CallExecutor()
+        executor.state.withLock { $0.isAbandoned = isAbandoned }
+        Task(executorPreference: executor) {
+            await call()
+            idle.withLock { $0.append(executor) }
+        }
+    }
 
     func enqueue(_ job: UnownedJob) {
         let needsThread: Bool = state.withLock { state in
@@ -29,7 +40,7 @@ final class CallExecutor: TaskExecutor {
     private func work() {
         while let job = nextJob() {
             // An abandoned call may retry for ever. Slowed down, it can still finish, and leaves the processor to others.
-            if isAbandoned.withLock({ $0 }) { Thread.sleep(forTimeInterval: 0.1) }
+            if state.withLock({ $0.isAbandoned })() { Thread.sleep(forTimeInterval: 0.1) }
             job.runSynchronously(on: asUnownedTaskExecutor())
         }
     }

@@ -36,7 +36,7 @@ struct ServiceCall: @unchecked Sendable {
                 finish(.hung)
             }
             if #available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *) {
-                Task(executorPreference: CallExecutor(isAbandoned: isAbandoned)) { finish(await outcome(with: stub)) }
+                CallExecutor.start(isAbandoned: { isAbandoned.withLock { $0 } }, { finish(await outcome(with: stub)) })
             } else {
                 Task { finish(await outcome(with: stub)) }
             }
