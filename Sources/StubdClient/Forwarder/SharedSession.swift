@@ -46,6 +46,13 @@ package enum SharedSession {
         }
     }
 
+    /// Runs `body` in a turn of its own.
+    package static func withTurn<Value>(_ body: () async throws -> Value) async throws -> Value {
+        try await takeTurn()
+        defer { endTurn() }
+        return try await $isHeldByThisTask.withValue(true, operation: body)
+    }
+
     /// XCTest runs one test at a time in a process, so whoever asks during such a turn is the test that has it.
     package static func holdUntilTeardown() { state.withLock { $0.isHeldUntilTeardown = true } }
 

@@ -38,6 +38,11 @@ package struct Trial: Sendable {
     let output: String
     let checkProblem: String?
 
+    /// The timeout in seconds for rows that stall after this clean run. A rule's own delay must not look like the stall.
+    var stallTimeout: Int {
+        1 + Int((journal.entries.compactMap(\.ruleAnswer?.delay).max() ?? .zero).inSeconds.rounded())
+    }
+
     var hasReturned: Bool { if case .returned = outcome { true } else { false } }
 
     var isHung: Bool { if case .hung = outcome { true } else { false } }

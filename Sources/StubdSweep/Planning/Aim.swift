@@ -21,10 +21,7 @@ struct Aim {
 
     var forced: ForcedFailure {
         var (matcher, alike): (StubMatcher, [StubJournalEntry]) = narrowing
-        matcher.methods = [.equals(entry.method)]
-        if !entry.request.isAddressedLocally, Authority(entry.host).isWellFormed {
-            matcher.hosts = [.equals(entry.host)]
-        }
+        matcher = matcher && entry.methodAndHost
 
         // The rule is named only if it must be, since a retry with a new token may match another.
         let wasAnswered: Bool = entry.failure == nil && entry.status ?? 500 < 400

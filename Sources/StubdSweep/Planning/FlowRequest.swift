@@ -66,11 +66,8 @@ struct FlowRequest: Sendable {
     ) {
         self.entry = entry
         self.earlier = earlier
-        matcher = .method(.equals(entry.method))
+        matcher = entry.methodAndHost
         matcher.allOf = RequestPart.matcher(for: marks, of: entry).allOf
-        if !entry.request.isAddressedLocally, Authority(entry.host).isWellFormed {
-            matcher.hosts = [.equals(entry.host)]
-        }
         var path: String = entry.path
         if steadyPaths.contains(path) {
             matcher.paths = [Self.literal(path)]
@@ -83,8 +80,7 @@ struct FlowRequest: Sendable {
         let query: [String] = marks.compactMap {
             if case .query(let name, let value) = $0 { "\(name)=\(value)" } else { nil }
         }.sorted()
-        let host: String = entry.request.isAddressedLocally ? "" : entry.host
-        label = "\(entry.method) \(host)\(path)\(query.isEmpty ? "" : "?")\(query.joined(separator: "&"))".excerpt()
+        label = entry.label(at: path + (query.isEmpty ? "" : "?") + query.joined(separator: "&"))
     }
 
     /// For each request to one place, the values that set it apart from the others there and came in both runs.

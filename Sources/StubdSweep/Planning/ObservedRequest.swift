@@ -41,9 +41,7 @@ package struct ObservedRequest: Sendable {
         return (1..<turn).contains(run.count { RequestIdentity($0) == identity })
     }
 
-    private static func name(of entry: StubJournalEntry) -> String {
-        "\(entry.method) \(entry.request.isAddressedLocally ? "" : entry.host)\(entry.target)".excerpt()
-    }
+    private static func name(of entry: StubJournalEntry) -> String { entry.label(at: entry.target) }
 }
 
 extension StubFailure {

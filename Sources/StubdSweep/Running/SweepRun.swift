@@ -116,8 +116,7 @@ package struct SweepRun: Sendable {
 
     private func run(_ pending: Pending, after clean: Trial) async throws -> SweepRow {
         guard let forced = pending.forced else { return pending.row }
-        let slowest: Duration = clean.journal.entries.compactMap(\.ruleAnswer?.delay).max() ?? .zero
-        let timeout: Int = pending.failure.stalls ? 1 + Int(slowest.inSeconds.rounded()) : TrialRunner.patientTimeout
+        let timeout: Int = pending.failure.stalls ? clean.stallTimeout : TrialRunner.patientTimeout
         var trial: Trial = try await runner.run(
             pending.row.name, forcing: forced, timeout: timeout, requests: clean.journal.total)
         // On a busy machine, the short timeout can end a flow before it gets to this request.

@@ -30,19 +30,18 @@ package struct TableRun: Sendable {
                 on: plan.requests.isEmpty ? [.named(nil)] : plan.requests.map(Target.named), stallTimeout: 1)
         }
         var targets: [Target] = []
-        var slowestAnswer: Duration = .zero
+        var stallTimeout: Int = 1
         let verdict: RowResult.Verdict = await Self.failingOnError {
             let trial: Trial = try await runner.run(TablePlan.success, forcing: nil, searches: plan.requests)
             let entries: [StubJournalEntry] = trial.journal.entries
             let chosen: [StubJournalEntry] = plan.requests.isEmpty ? entries : trial.found.flatMap { $0 }
             targets = ObservedRequest.targets(among: chosen, in: entries).map(Target.observed)
-            slowestAnswer = entries.compactMap(\.ruleAnswer?.delay).max() ?? .zero
+            stallTimeout = trial.stallTimeout
             return judge.success(trial, naming: plan.requests)
         }
         let success: [RowResult] = [RowResult(row: TablePlan.success, verdict: verdict)]
         guard verdict == .passed else { return success }
-        // A rule's own delay must not look like the stall.
-        return success + (await rows(on: targets, stallTimeout: 1 + Int(slowestAnswer.inSeconds.rounded())))
+        return success + (await rows(on: targets, stallTimeout: stallTimeout))
     }
 
     private func rows(on targets: [Target], stallTimeout: Int) async -> [RowResult] {
@@ -118,9 +117,7 @@ package struct TableRun: Sendable {
         {
             return .notApplicable
         }
-        let first: [StubJournalEntry] = Array(chosen.prefix(1))
-        let label: String =
-            ObservedRequest.targets(among: first, in: first).first?.label ?? matcher?.summary ?? "a request"
+        let label: String = chosen.first.map { $0.label(at: $0.target) } ?? matcher?.summary ?? "a request"
         return judge.row(row, on: label, trial, wasMet: trial.journal.forced > 0)
     }
 

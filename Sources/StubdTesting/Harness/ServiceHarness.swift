@@ -8,6 +8,11 @@ struct ServiceHarness: Sendable {
     /// How long after the last row a second callback is still heard.
     private static let timeForLateCallbacks: Duration = .milliseconds(200)
 
+    /// `STUBD_ROW`, if it is set.
+    static var rowFromEnvironment: String? {
+        ProcessInfo.processInfo.environment["STUBD_ROW"].flatMap { $0.isEmpty ? nil : $0 }
+    }
+
     let serviceName: String
     /// Whether the name was given, because the caller's line covers several services.
     let isOneOfSeveral: Bool
@@ -74,7 +79,7 @@ struct ServiceHarness: Sendable {
     }
 
     private func results(row: String?, at site: CallSite) async -> [RowResult] {
-        let onlyRow: String? = ProcessInfo.processInfo.environment["STUBD_ROW"].flatMap { $0.isEmpty ? nil : $0 }
+        let onlyRow: String? = Self.rowFromEnvironment
         var problems: [String] = problems
         let knownNames: [String] = [TablePlan.success] + (plan.rows.map(\.failure) + StubFailure.builtIn).map(\.name)
         if let onlyRow, !knownNames.contains(onlyRow) {
@@ -91,9 +96,7 @@ struct ServiceHarness: Sendable {
         do {
             let control: any SandboxControl = try Backend.control()
             guard usesSharedSession else { return await run(plan, on: control, at: site) }
-            try await SharedSession.takeTurn()
-            defer { SharedSession.endTurn() }
-            return await SharedSession.$isHeldByThisTask.withValue(true) { await run(plan, on: control, at: site) }
+            return try await SharedSession.withTurn { await run(plan, on: control, at: site) }
         } catch {
             return [RowResult(row: TablePlan.success, verdict: .failed("could not be run: \(error)"))]
         }

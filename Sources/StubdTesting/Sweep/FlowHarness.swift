@@ -16,9 +16,7 @@ struct FlowHarness: Sendable {
                 throw StubError(.invalidInput, "\(bare.verdict) is accepted with no reason; say why it is right")
             }
             guard options.usesSharedSession else { return try await run() }
-            try await SharedSession.takeTurn()
-            defer { SharedSession.endTurn() }
-            return try await SharedSession.$isHeldByThisTask.withValue(true) { try await run() }
+            return try await SharedSession.withTurn(run)
         } catch {
             return StubSweepReport(problem: "\(error)")
         }
@@ -30,7 +28,7 @@ struct FlowHarness: Sendable {
         trials.files = options.ruleFiles.options(forTestAt: site.path)
         var plan: SweepPlan = options.plan
         plan.acceptances += Self.acceptances(inConfigAt: trials.files.config)
-        plan.only = ProcessInfo.processInfo.environment["STUBD_ROW"].flatMap { $0.isEmpty ? nil : $0 }
+        plan.only = ServiceHarness.rowFromEnvironment
 
         let control: any SandboxControl = try Backend.control()
         let runner: TrialRunner = TrialRunner(plan: trials, control: control, scheduler: ServiceHarness.scheduler) {
