@@ -4,8 +4,6 @@ import StubdCore
 extension Responder {
     /// The largest request body that is quick to parse and to search.
     private static let largestQuickRequest: Int = 16 << 10
-    /// The largest answer that a failure is quick to rewrite.
-    private static let largestQuickAnswer: Int = 64 << 10
 
     /// Does the same as `answer`, if that is sure to be quick. Otherwise it returns nil and changes nothing.
     ///
@@ -13,7 +11,8 @@ extension Responder {
     package mutating func answerIfQuick(
         _ request: HTTPRequest, connection: Int, at time: Duration, _ inspectEntry: (StubJournalEntry) -> Void
     ) -> Answer? {
-        guard Self.isQuickToRead(request), injector?.mayBeSlow != true else { return nil }
+        guard Self.isQuickToRead(request) else { return nil }
+        if injector != nil, injector?.mayBeSlow == true { return nil }
 
         let view = view(of: request)
         view.allowsSlowWork = false
@@ -30,9 +29,11 @@ extension Responder {
     }
 
     private func isQuickToAnswer(with rule: CompiledRule) -> Bool {
+        if rule.isAlwaysQuickToAnswer { return true }
+
         let response = rules.nextResponse(of: rule)
+        if response.isAlwaysQuick { return true }
         if response.hasTemplate { return false }
-        if response.staticRuleAnswer.size <= Self.largestQuickAnswer { return true }
         return injector == nil && response.staticReply.failure == nil && response.staticReply.gate == nil
     }
 }

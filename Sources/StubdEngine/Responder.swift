@@ -83,7 +83,7 @@ package struct Responder: Sendable {
         applySpeedAndCORS(to: &answer, for: entry)
 
         inspectEntry(entry)
-        journal.append(entry)
+        journal.append(consume entry)
         return answer
     }
 

@@ -17,7 +17,7 @@ package struct SandboxRules: Sendable {
     /// cannot remove a newer one.
     private var lastRuleNumber: Int = 0
     /// How many requests each rule has answered, which is also its position in its sequence of responses.
-    private var hitCounts: [ObjectIdentifier: Int] = [:]
+    private var hitCounts: HitCounts = HitCounts()
 
     init(files: RuleSet) {
         self.files = files
@@ -34,7 +34,7 @@ package struct SandboxRules: Sendable {
     /// The added rules, newest batch first, and then those of the files.
     package var listed: [StubListedRule] {
         let rules = added.rules.sorted { $0.batch > $1.batch } + files.index.rules
-        return rules.map { StubListedRule(id: $0.id, rule: $0.source, hits: hitCount(of: $0)) }
+        return rules.map { StubListedRule(id: $0.id, rule: $0.source, hits: hitCounts[$0]) }
     }
 
     func rule(named id: String) -> CompiledRule? {
@@ -75,24 +75,22 @@ package struct SandboxRules: Sendable {
         if rule.responses.count == 1 {
             return rule.responses[0]
         }
-        return rule.responses[min(hitCount(of: rule), rule.responses.count - 1)]
+        return rule.responses[min(hitCounts[rule], rule.responses.count - 1)]
     }
 
     /// The random numbers for the rule's next answer. Each answer of each rule has its own seed, so requests to other
     /// rules do not change the numbers.
     func random(for rule: CompiledRule) -> SeededRandom {
-        SeededRandom(files.seed, rule.batch, rule.order, hitCount(of: rule))
+        SeededRandom(files.seed, rule.batch, rule.order, hitCounts[rule])
     }
 
     /// Counts one answer of the rule, which moves its sequence on, and sets the states that the rule sets.
     mutating func advance(_ rule: CompiledRule) {
-        hitCounts[ObjectIdentifier(rule), default: 0] += 1
-        if !rule.source.newState.isEmpty {
+        hitCounts.add(1, to: rule)
+        if rule.setsState {
             changeState(rule.source.newState)
         }
     }
-
-    private func hitCount(of rule: CompiledRule) -> Int { hitCounts[ObjectIdentifier(rule)] ?? 0 }
 
     // MARK: Changing rules and states
 
@@ -145,7 +143,7 @@ package struct SandboxRules: Sendable {
         }
 
         for rule in removed {
-            hitCounts[ObjectIdentifier(rule)] = nil
+            hitCounts.forget(addedRule: rule)
         }
         let remaining = id == nil ? [] : added.rules.filter { $0.id != id }
         added = RuleIndex(remaining)
@@ -153,24 +151,20 @@ package struct SandboxRules: Sendable {
 
     /// Switches to the rules of the reloaded files. A rule that has not changed keeps its position in its sequence.
     mutating func replaceFiles(_ reload: ReloadMapping) {
+        // A sandbox that was made during the reload has the new rules already.
+        if files !== reload.files {
+            hitCounts.carryOver(from: files, through: reload)
+        }
         files = reload.files
 
         let removedFailures = failures.custom.filter { old in !files.customFailures.contains { $0.name == old.name } }
         failures = files.failures
         failures.custom += removedFailures
-
-        var keptHitCounts: [ObjectIdentifier: Int] = [:]
-        for (oldRule, count) in hitCounts {
-            if let newRule = reload.newIdentity(ofUnchangedRule: oldRule) {
-                keptHitCounts[newRule] = count
-            }
-        }
-        hitCounts = keptHitCounts
     }
 
     mutating func reset() {
         added = RuleIndex()
-        hitCounts = [:]
+        hitCounts = HitCounts()
         state = [:]
     }
 }

@@ -25,8 +25,9 @@ package struct StubFile: Sendable {
     /// Warnings about credentials in the file. They only matter to someone who is about to share the rules.
     package var credentials: [Diagnostic] = []
 
-    /// Nil if the file had an error. Otherwise it is the text that a reload decodes again if the file becomes broken.
-    /// Another tool's file is never decoded again, so an empty array only marks that it had no error.
+    var hadErrors: Bool = false
+    /// The text that a reload decodes again if the file becomes broken, so that its fixtures stay up to date. To save
+    /// memory, it is kept only for a file in stubd's own format that names a fixture and had no error.
     var lastGoodText: [UInt8]?
 
     package var ruleCount: Int { rules.count }

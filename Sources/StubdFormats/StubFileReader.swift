@@ -99,7 +99,7 @@ struct StubFileReader {
             let (file, diagnostics) = decode(item, text: text)
             loader.diagnostics += diagnostics
             // On a reload, a file that has errors is replaced by its previous version, if it has one.
-            if file.lastGoodText != nil || previousFiles == nil {
+            if !file.hadErrors || previousFiles == nil {
                 files.append(file)
                 return
             }
@@ -111,18 +111,20 @@ struct StubFileReader {
     private func fallback(for item: Found, to previous: StubFile) -> StubFile {
         guard let text = previous.lastGoodText else { return previous }
         let file = decode(item, text: text).file
-        return file.lastGoodText == nil ? previous : file
+        return file.hadErrors ? previous : file
     }
 
     private func decode(_ item: Found, text: [UInt8]) -> (file: StubFile, diagnostics: [Diagnostic]) {
         let reader = JSONReader(text, source: loader.shown(item.file), depthLimit: options.context.limits.jsonDepth)
+        var namesFixture = false
+        let fixtures = loader.fixtureSource(from: item.file.parent, inside: item.folder) { namesFixture = true }
         let decoder = RuleDecoder(
-            reader: reader, customFailures: customFailures, checks: options.context.syntaxChecks,
-            fixtures: loader.fixtureSource(from: item.file.parent, inside: item.folder))
+            reader: reader, customFailures: customFailures, checks: options.context.syntaxChecks, fixtures: fixtures)
 
         var file = StubFile(format: .own, source: reader.source, stem: item.stem)
         if let root = reader.root(as: .handwritten) { file.rules = decoder.ruleFile(root) }
-        file.lastGoodText = reader.hasErrors ? nil : text
+        file.hadErrors = reader.hasErrors
+        if namesFixture, !reader.hasErrors { file.lastGoodText = text }
         return (file, reader.diagnostics)
     }
 
@@ -200,14 +202,14 @@ struct StubFileReader {
         let reader = translation.reader
         let isWhollyInvalid = translation.rules.isEmpty && reader.hasErrors
         // If the previous version had errors too, it is kept only when the new one has no usable rule.
-        if let previous, hadReadFault || isWhollyInvalid || (reader.hasErrors && previous.lastGoodText != nil) {
+        if let previous, hadReadFault || isWhollyInvalid || (reader.hasErrors && !previous.hadErrors) {
             files.append(previous)
         } else {
             files.append(
                 StubFile(
                     format: format, source: reader.source, stem: item.stem, rules: translation.rules,
                     leftOut: max(translation.leftOut, isWhollyInvalid ? 1 : 0), credentials: translation.credentials,
-                    lastGoodText: reader.hasErrors ? nil : []))
+                    hadErrors: reader.hasErrors))
         }
 
         // An error that goes to the loader fails a first load. One in `errors` lets the rest be served.

@@ -102,8 +102,8 @@ package struct RuleExport {
             return nil
         }
         // It is written as JSON only if it would then be served with the very same bytes.
-        if MediaType.isJSON(type), (try? JSON.parse(content))?.bytes == content { return .json(text) }
-        return .text(text)
+        if MediaType.isJSON(type), (try? JSON.parse(content))?.bytes == content { return .json(utf8: text.bytes) }
+        return .text(utf8: text.bytes)
     }
 
     /// Copies all the files that a templated path can name into a new folder, in which they keep their paths.

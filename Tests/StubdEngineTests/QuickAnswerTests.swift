@@ -16,6 +16,8 @@ import Testing
     }
 
     static let largeText = String(repeating: "x", count: 100_000)
+    static let backtrackingText = String(repeating: "a", count: 16) + "xc"
+    static let hasQuickRegexes = TransportKind.tested == .native
 
     static let examples = [
         Example(testDescription: "a plain rule", isQuick: true),
@@ -25,8 +27,17 @@ import Testing
         Example(testDescription: "a miss", rule: "/b", isQuick: false),
         Example(testDescription: "a large body", body: largeText, isQuick: false),
         Example(testDescription: "a packed body", headers: ["Content-Encoding": "gzip"], isQuick: false),
-        Example(testDescription: "a regex", rule: #"{"path": {"regex": "/.*"}}"#, isQuick: false),
-        Example(testDescription: "a nested regex", rule: #"{"not": {"body": {"regex": "x+"}}}"#, isQuick: false),
+        Example(testDescription: "a regex", rule: #"{"path": {"regex": "/.*"}}"#, isQuick: hasQuickRegexes),
+        Example(
+            testDescription: "a regex that backtracks", rule: #"{"body": {"regex": "(a+)+b?c"}}"#,
+            body: backtrackingText, isQuick: false),
+        Example(
+            testDescription: "the same under a `not`", rule: #"{"not": {"body": {"regex": "(a+)+b?c"}}}"#,
+            body: backtrackingText, isQuick: false),
+        Example(
+            testDescription: "a regex on a long text", rule: #"{"body": {"regex": "x+"}}"#,
+            body: String(repeating: "x", count: 2000), isQuick: false),
+        Example(testDescription: "a regex for the host", rule: #"{"host": {"regex": ".*"}}"#, isQuick: false),
         Example(testDescription: "a JSONPath", rule: #"{"jsonPath": {"$.a": "1"}}"#, body: #"{"a":1}"#, isQuick: false),
         Example(testDescription: "a template", response: .text("{{request.path}}").templated(), isQuick: false),
         Example(
@@ -48,12 +59,22 @@ import Testing
     }
 
     @Test func aPlainRuleDoesNotWinBecauseASlowOneWasPassedOver() throws {
-        let slowRule = StubRule.when(.path(.regex("/.*")), .status(201)).withPriority(1)
-        var responder = try Responder([.when("/a", .status(200)), slowRule])
-        let request = HTTPRequest(method: "GET", target: "/a")
+        let slowRule = StubRule.when(.path(.regex("/(a+)+c|/.*")), .status(201)).withPriority(1)
+        var responder = try Responder([.when("/**", .status(200)), slowRule])
+        let request = HTTPRequest(method: "GET", target: "/" + Self.backtrackingText)
 
-        let answer = responder.answerIfQuick(request, connection: 1, at: .zero) { _ in }
-        #expect(answer == nil)
+        let quickAnswer = responder.answerIfQuick(request, connection: 1, at: .zero) { _ in }
+        #expect(quickAnswer == nil)
+        #expect(responder.answer(request, connection: 1).answer.reply.status == 201)
+    }
+
+    @Test func manyQuickRegexesAddUpToSlowWork() throws {
+        let rules = (0..<100).map { StubRule.when(.path(.regex(".*/\($0)")), .status(200)) }
+        var responder = try Responder(rules)
+        let request = HTTPRequest(method: "GET", target: "/0")
+
+        let quickAnswer = responder.answerIfQuick(request, connection: 1, at: .zero) { _ in }
+        #expect(quickAnswer == nil)
     }
 
     @Test func aSlowRuleOfAnotherPathDoesNotCount() throws {

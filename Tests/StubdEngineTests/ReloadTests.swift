@@ -44,6 +44,29 @@ import Testing
         #expect(daemon.status(of: "/b") == 203)
     }
 
+    @Test func eachOfManyRulesKeepsItsOwnCountWhenTheyChangePlaces() throws {
+        let rules = (0..<1000).map { StubRule.get("/\($0)", .status(200)) }
+        let daemon = try Daemon(rules)
+        for number in [0, 255, 256, 256, 999] {
+            #expect(daemon.status(of: "/\(number)") == 200)
+        }
+
+        try daemon.reload(rules.reversed())
+
+        let hitRules = daemon.responder.rules.listed.filter { $0.hits > 0 }
+        #expect(hitRules.map(\.id) == ["line 0", "line 743", "line 744", "line 999"])
+        #expect(hitRules.map(\.hits) == [1, 2, 1, 1])
+    }
+
+    @Test func aSandboxThatAlreadyHasTheReloadedRulesKeepsItsCounts() throws {
+        let daemon = try Daemon([ruleA])
+        #expect(daemon.status(of: "/a") == 201)
+
+        daemon.responder.replaceFiles(ReloadMapping(from: try .numbered([ruleB]), to: daemon.responder.rules.files))
+
+        #expect(daemon.status(of: "/a") == 202)
+    }
+
     @Test func aForcedFailureFollowsItsRuleToAnotherLineAndEndsWithIt() throws {
         let daemon = try Daemon([ruleA, ruleB])
         try daemon.responder.force(ForcedFailure(.forbidden, rule: "line 0"))

@@ -55,8 +55,8 @@ extension RuleValidator {
             record(problem)
         case .file, .files, .largeFile:
             record(FixtureSource.notInARuleFile.description)
-        case .json(let text):
-            return checkJSONBody(text, of: response)
+        case .json(let content):
+            return checkJSONBody(content.lossyText, of: response)
         case .pieces(let pieces, let interval):
             checkNotEmpty(pieces, named: "pieces")
             check(interval, named: "interval")
@@ -78,7 +78,7 @@ extension RuleValidator {
         // differently. Making it a text body here too gives the embedded server the same behaviour.
         var asText = response
         asText.headers = response.completedHeaders
-        asText.body = .text(text)
+        asText.body = .text(utf8: text.bytes)
         return asText
     }
 

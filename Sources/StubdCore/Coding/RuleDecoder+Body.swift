@@ -47,12 +47,12 @@ extension RuleDecoder {
 
     /// Reads the value of `json`, `body`, `base64`, `file` or `message`.
     private func body(_ json: JSON, key: String, isTemplate: Bool = false) -> StubResponse.Body? {
-        if key == "json" { return .json(json.text) }
+        if key == "json" { return .json(utf8: json.text.bytes) }
         guard let text = json.string else {
             let expected = key == "body" ? "a string (or use \"json\")" : "a string"
             return reader.reportMismatch(json, key.quoted, expected: expected)
         }
-        if key == "body" { return .text(text) }
+        if key == "body" { return .text(utf8: text.bytes) }
         if key == "base64" { return base64(json).map(StubResponse.Body.bytes) }
 
         // The other keys hold the path of a fixture.

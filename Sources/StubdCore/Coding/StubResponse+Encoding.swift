@@ -10,8 +10,8 @@ extension StubResponse {
             break
         case .unavailable(let problem):
             throw StubError(.invalidInput, problem)
-        case .text(let text):
-            bodyByKey["body"] = .string(text)
+        case .text(let content):
+            bodyByKey["body"] = .string(content.lossyText)
         case .bytes(let bytes):
             // Bytes are written as Base64 even if they are text, because a template never fills in a Base64 body.
             bodyByKey["base64"] = .string(Base64.encode(bytes))
@@ -21,7 +21,8 @@ extension StubResponse {
             bodyByKey["pieces"] = .array(pieces.map(\.json))
         case .events(let events, _):
             bodyByKey["events"] = .array(events.map(\.json))
-        case .json(let text):
+        case .json(let content):
+            let text = content.lossyText
             if let value = try inlineJSON(text) {
                 bodyByKey["json"] = value
             } else {

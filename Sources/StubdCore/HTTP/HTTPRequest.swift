@@ -72,6 +72,9 @@ package struct HTTPRequest: Sendable {
         port = destination.port ?? Self.defaultPort(of: scheme)
     }
 
+    /// About how many bytes it takes on the wire.
+    package var byteCount: Int { method.utf8.count + target.utf8.count + headers.byteCount + body.count }
+
     package var path: String { target.cut(at: "?").before }
     package var query: String { target.cut(at: "?").after ?? "" }
 

@@ -5,6 +5,22 @@
 /// #expect(login.headers["Content-Type"] == "application/json")
 /// ```
 public struct StubJournalEntry: Sendable, CustomStringConvertible {
+    /// The properties that an entry lacks if a rule simply answered its request.
+    private struct Extras {
+        var failure: StubFailure?
+        var upstream: String?
+        var miss: StubMiss?
+        var gate: String?
+        var otherAnswer: RuleAnswer?
+        var trialFacts: TrialFacts?
+    }
+
+    /// An optional `Extras` on the heap. It keeps an entry small, since the journal makes one for each request.
+    private indirect enum ExtrasBox {
+        case empty
+        case filled(Extras)
+    }
+
     private static let longestTargetShown: Int = 2000
 
     package var request: HTTPRequest
@@ -21,29 +37,65 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     /// The status of the answer, or nil if the failure sends none.
     public package(set) var status: Int?
     /// The failure that it got, from its rule or forced.
-    public package(set) var failure: StubFailure?
+    public package(set) var failure: StubFailure? {
+        get { extras?.failure }
+        set { changeExtras { $0.failure = newValue } }
+    }
     /// Whether the failure was forced on the request, and did not come from its rule.
     public package(set) var isForced: Bool = false
     /// The id of the rule that matched.
     public package(set) var rule: String?
     /// The scheme and host of the real service that it was passed to.
-    public package(set) var upstream: String?
+    public package(set) var upstream: String? {
+        get { extras?.upstream }
+        set { changeExtras { $0.upstream = newValue } }
+    }
     /// The report that it got because no rule matched, or because stubd could not produce its answer.
-    public package(set) var miss: StubMiss?
+    public package(set) var miss: StubMiss? {
+        get { extras?.miss }
+        set { changeExtras { $0.miss = newValue } }
+    }
     /// The gate that it came to. While the request is held there, `status` is nil.
-    public package(set) var gate: String?
+    public package(set) var gate: String? {
+        get { extras?.gate }
+        set { changeExtras { $0.gate = newValue } }
+    }
     /// Whether the client closed the connection while its answer was held back, by a gate, a delay or a stall.
     public package(set) var clientLeft: Bool = false
     package var ruleAnswer: RuleAnswer?
     /// What was sent in place of `ruleAnswer`: a failure or a miss report.
-    package var otherAnswer: RuleAnswer?
+    package var otherAnswer: RuleAnswer? {
+        get { extras?.otherAnswer }
+        set { changeExtras { $0.otherAnswer = newValue } }
+    }
     /// Set only in a trial, which is one run of the code under test in a table or a sweep.
-    package var trialFacts: TrialFacts?
+    package var trialFacts: TrialFacts? {
+        get { extras?.trialFacts }
+        set { changeExtras { $0.trialFacts = newValue } }
+    }
+    private var extrasBox: ExtrasBox = .empty
 
     package init(request: HTTPRequest, connection: Int) {
         self.request = request
         self.connection = connection
         bodySize = request.body.count
+    }
+
+    private var extras: Extras? {
+        guard case .filled(let extras) = extrasBox else { return nil }
+        return extras
+    }
+
+    private mutating func changeExtras(_ change: (inout Extras) -> Void) {
+        var changed = extras ?? Extras()
+        change(&changed)
+        extrasBox = .filled(changed)
+    }
+
+    /// True if it is sure to have no failure, upstream, miss, gate, other answer or trial facts.
+    package var isPlain: Bool {
+        guard case .empty = extrasBox else { return false }
+        return true
     }
 
     /// The request's method.

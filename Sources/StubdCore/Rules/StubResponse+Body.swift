@@ -1,8 +1,9 @@
 extension StubResponse {
     package enum Body: Hashable, Sendable {
         case empty
-        case json(String)
-        case text(String)
+        /// JSON and text are kept as UTF-8, so that a reply can share their memory.
+        case json(utf8: [UInt8])
+        case text(utf8: [UInt8])
         case bytes([UInt8])
         /// A fixture, which is a file that is served as the body. `content` is empty in a rule read back from a daemon.
         case file(path: String, content: [UInt8])
@@ -23,8 +24,7 @@ extension StubResponse.Body {
     package var content: [UInt8] {
         switch self {
         case .empty, .unavailable, .files, .largeFile: []
-        case .json(let text), .text(let text): text.bytes
-        case .bytes(let content), .file(_, let content): content
+        case .json(let content), .text(let content), .bytes(let content), .file(_, let content): content
         case .pieces, .events: stream?.pieces.flatMap(\.content) ?? []
         }
     }

@@ -40,12 +40,12 @@ public struct StubResponse: Sendable, Hashable {
 
     /// This JSON text, byte for byte. Text that is not JSON is an error when the rule is added.
     public static func json(_ text: String, status: Int = 200, headers: StubHeaders = [:]) -> StubResponse {
-        StubResponse(status: status, headers: headers, body: .json(text))
+        StubResponse(status: status, headers: headers, body: .json(utf8: text.bytes))
     }
 
     /// This text, as UTF-8.
     public static func text(_ text: String, status: Int = 200, headers: StubHeaders = [:]) -> StubResponse {
-        StubResponse(status: status, headers: headers, body: .text(text))
+        StubResponse(status: status, headers: headers, body: .text(utf8: text.bytes))
     }
 
     /// These bytes, such as a `Data`.

@@ -2,19 +2,21 @@ import StubdCore
 
 /// A rule that is ready to match and to answer, with its position among the other rules.
 final class CompiledRule: Sendable {
+    // Each answer reads these six. They come first, so that they lie next to each other in the processor's cache.
     let id: String
-    let source: StubRule
-    let pattern: RequestPattern
     let responses: [CompiledResponse]
-    /// The segments of its path, if it has exactly one path and that path has no `**`. In the search for the rules
-    /// nearest to an unmatched request, `MissReport` can dismiss most rules by these segments alone.
-    let fixedLengthPath: [PathPattern.Segment]?
     /// The rules that are added together at run time make one batch. Batches count from 1, and the files' rules have 0.
     let batch: Int
     /// Its position in file order, or in its batch.
     let order: Int
-    /// Whether matching it can take long, even for a small request.
-    let mayBeSlowToMatch: Bool
+    let setsState: Bool
+    let isAlwaysQuickToAnswer: Bool
+
+    let source: StubRule
+    let pattern: RequestPattern
+    /// The segments of its path, if it has exactly one path and that path has no `**`. In the search for the rules
+    /// nearest to an unmatched request, `MissReport` can dismiss most rules by these segments alone.
+    let fixedLengthPath: [PathPattern.Segment]?
 
     init(_ rule: StubRule, id: String, batch: Int, order: Int, context: WorkContext, cache: inout ResponseCache)
         throws(StubError)
@@ -26,7 +28,7 @@ final class CompiledRule: Sendable {
         self.order = order
         source = rule
         pattern = try RequestPattern(rule, context: context)
-        mayBeSlowToMatch = pattern.mayBeSlow
+        setsState = !rule.newState.isEmpty
 
         let paths = pattern.statedOrImpliedPaths
         if paths.count == 1, !paths[0].segments.contains(.anyDepth) {
@@ -36,7 +38,10 @@ final class CompiledRule: Sendable {
         }
 
         responses = try cache.compileResponses(of: rule, context: context)
+        isAlwaysQuickToAnswer = responses.allSatisfy(\.isAlwaysQuick)
     }
+
+    var isFromFile: Bool { batch == 0 }
 
     /// Whether the rule asks for HEAD by name, as opposed to accepting any method.
     var namesHEAD: Bool {

@@ -5,34 +5,17 @@ import StubdCore
 ///
 /// The routes that a lookup visits are only candidates. The caller checks each one against the whole request.
 struct PathTree: Sendable {
-    /// Names a node's child for one literal segment, by a hash of the node's index and the segment.
-    ///
-    /// Two segments may have the same hash. They then share a child, which only adds candidates.
-    private struct Edge: Hashable {
-        // The hash follows FNV-1a (http://www.isthe.com/chongo/tech/comp/fnv/), with a start that depends on the node.
-        private static let nodeMultiplier: Int = 0x1F35_A7BD
-        private static let offsetBasis: Int = 0x0BF2_9CE4_8422_2325
-        private static let prime: Int = 0x100_0000_01B3
-
-        let hash: Int
-
-        init(from node: Int, segment: some Sequence<UInt8>) {
-            var hash = node &* Self.nodeMultiplier &+ Self.offsetBasis
-            for byte in segment {
-                hash = (hash ^ Int(byte)) &* Self.prime
-            }
-            self.hash = hash
-        }
-    }
-
+    /// Nodes are small, so that more of a large tree fits the processor's cache.
     private struct Node {
+        /// The route whose path ends at this node, if there is just one, as there is for most paths.
+        var onlyRoute: Route?
+        /// The index in `buckets` of the routes whose path ends at this node, if there are several.
+        var routesEndingHere: Int32?
+        /// The index in `buckets` of the routes with `**` at this node, which may match its path or any path below it.
+        var routesOfAnyDepth: Int32?
         /// The child for every segment that has `{name}` or `*` in it, except `**`.
-        var wildcardChild: Int?
+        var wildcardChild: Int32?
         var hasLiteralChildren: Bool = false
-        /// The routes whose path ends at this node.
-        var routesEndingHere: Bucket = Bucket()
-        /// The routes with `**` at this node, which may match its path or any path below it.
-        var routesOfAnyDepth: Bucket = Bucket()
     }
 
     /// A node that a lookup has yet to visit, and how many of the request's segments lead to it.
@@ -42,8 +25,9 @@ struct PathTree: Sendable {
 
     /// Nodes refer to their children by index, so that a very deep path needs no deep recursion to search or to free.
     private var nodes: [Node] = [Node()]
-    private var literalChildren: [Edge: Int] = [:]
-    private var isEmpty: Bool = true
+    private var literalEdges: EdgeTable = EdgeTable()
+    private var buckets: [Bucket] = []
+    private(set) var isEmpty: Bool = true
     /// Whether a lookup may leave out routes for the values that they require, such as a query item.
     private let indexesValues: Bool
 
@@ -67,21 +51,42 @@ struct PathTree: Sendable {
         for segment in segments {
             switch segment {
             case .anyDepth:
-                nodes[node].routesOfAnyDepth.insert(route, indexingValues: indexesValues)
+                nodes[node].routesOfAnyDepth = insert(route, intoBucket: nodes[node].routesOfAnyDepth)
                 return
             case .literal(let name):
-                let edge = Edge(from: node, segment: name)
-                let child = literalChildren[edge] ?? addNode()
-                literalChildren[edge] = child
                 nodes[node].hasLiteralChildren = true
-                node = child
+                node = literalEdges.child(of: node, for: name) ?? addChild(of: node, for: name)
             case .parameter, .glob:
-                let child = nodes[node].wildcardChild ?? addNode()
-                nodes[node].wildcardChild = child
+                let child = nodes[node].wildcardChild.map(Int.init) ?? addNode()
+                nodes[node].wildcardChild = Int32(child)
                 node = child
             }
         }
-        nodes[node].routesEndingHere.insert(route, indexingValues: indexesValues)
+
+        if let earlierRoute = nodes[node].onlyRoute.take() {
+            nodes[node].routesEndingHere = insert(earlierRoute, intoBucket: nil)
+        }
+        if let bucket = nodes[node].routesEndingHere {
+            buckets[Int(bucket)].insert(route, indexingValues: indexesValues)
+        } else {
+            nodes[node].onlyRoute = route
+        }
+    }
+
+    /// Adds a route to a bucket, or to a new one if `existing` is nil. Returns the bucket's index.
+    private mutating func insert(_ route: Route, intoBucket existing: Int32?) -> Int32 {
+        let bucket = existing ?? Int32(buckets.count)
+        if existing == nil {
+            buckets.append(Bucket())
+        }
+        buckets[Int(bucket)].insert(route, indexingValues: indexesValues)
+        return bucket
+    }
+
+    private mutating func addChild(of node: Int, for segment: [UInt8]) -> Int {
+        let child = addNode()
+        literalEdges.insert(child: child, of: node, for: segment)
+        return child
     }
 
     /// Returns the index of the new node.
@@ -99,18 +104,23 @@ struct PathTree: Sendable {
         var postponed: [Position] = []
         while let (node, depth) = next ?? postponed.popLast() {
             next = nil
-            nodes[node].routesOfAnyDepth.forEachCandidate(for: view, visit)
+            if let bucket = nodes[node].routesOfAnyDepth {
+                buckets[Int(bucket)].forEachCandidate(for: view, visit)
+            }
             guard depth < view.segmentCount else {
-                nodes[node].routesEndingHere.forEachCandidate(for: view, visit)
+                if let route = nodes[node].onlyRoute {
+                    visit(route)
+                }
+                if let bucket = nodes[node].routesEndingHere {
+                    buckets[Int(bucket)].forEachCandidate(for: view, visit)
+                }
                 continue
             }
 
-            if nodes[node].hasLiteralChildren,
-                let child = literalChildren[Edge(from: node, segment: view.segment(depth))]
-            {
+            if nodes[node].hasLiteralChildren, let child = literalEdges.child(of: node, for: view.segment(depth)) {
                 next = (node: child, depth: depth + 1)
             }
-            if let child = nodes[node].wildcardChild {
+            if let child = nodes[node].wildcardChild.map(Int.init) {
                 if next == nil {
                     next = (node: child, depth: depth + 1)
                 } else {
@@ -121,37 +131,31 @@ struct PathTree: Sendable {
     }
 }
 
-/// The routes of one path.
+/// Routes that share a path.
 private struct Bucket {
     /// Up to this many routes are simply all visited. An index would cost more than it saves.
     private static let mostUnindexedRoutes: Int = 8
 
     private var unindexedRoutes: [Route] = []
-    /// Empty, or one index. Few buckets have one, and in an array it takes no room in the others.
-    private var valueIndexes: [ValueIndex] = []
-    private var isEmpty: Bool = true
+    private var valueIndex: ValueIndex?
 
     mutating func insert(_ route: Route, indexingValues: Bool) {
-        isEmpty = false
-        if indexingValues, valueIndexes.isEmpty, unindexedRoutes.count == Self.mostUnindexedRoutes {
+        if indexingValues, valueIndex == nil, unindexedRoutes.count == Self.mostUnindexedRoutes {
             var index = ValueIndex()
             unindexedRoutes = unindexedRoutes.filter { !index.insert($0) }
-            valueIndexes = [index]
+            valueIndex = index
         }
 
-        let isIndexed = !valueIndexes.isEmpty && valueIndexes[0].insert(route)
+        let isIndexed = valueIndex?.insert(route) == true
         if !isIndexed {
             unindexedRoutes.append(route)
         }
     }
 
-    @inline(__always) func forEachCandidate(for view: RequestView, _ visit: (Route) -> Void) {
-        guard !isEmpty else { return }
+    func forEachCandidate(for view: RequestView, _ visit: (Route) -> Void) {
         for route in unindexedRoutes {
             visit(route)
         }
-        for index in valueIndexes {
-            index.forEachCandidate(for: view, visit)
-        }
+        valueIndex?.forEachCandidate(for: view, visit)
     }
 }

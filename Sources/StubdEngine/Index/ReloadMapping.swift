@@ -45,11 +45,9 @@ package struct ReloadMapping: Sendable {
         return pair.new?.id
     }
 
-    /// The object identity of a rule after the reload, by which `SandboxRules` keeps the rule's hit count. Nil if the
-    /// rule is gone or its responses have changed. A rule that was added at run time keeps its identity.
-    func newIdentity(ofUnchangedRule oldIdentity: ObjectIdentifier) -> ObjectIdentifier? {
-        guard let pair = pairsByOldIdentity[oldIdentity] else { return oldIdentity }
-        guard let new = pair.new, new.source.responses == pair.old.source.responses else { return nil }
-        return ObjectIdentifier(new)
+    /// A rule of the files as it is after the reload. Nil if the rule is gone or its responses have changed.
+    func newVersion(ofUnchangedRule old: CompiledRule) -> CompiledRule? {
+        guard let new = pairsByOldIdentity[ObjectIdentifier(old)]?.new else { return nil }
+        return new.source.responses == old.source.responses ? new : nil
     }
 }

@@ -36,24 +36,44 @@ final class Route: Sendable {
         }
     }
 
+    // A lookup reads these five. Some repeat what the rule or the other properties hold, because among thousands of
+    // rules each further object that a lookup reads is a miss in the processor's cache.
     let rule: CompiledRule
+    let cost: MatchingCost
+    private let namesHost: Bool
+    private let otherConditions: [Condition]
+    private let plainPath: PlainPath?
+
+    let rank: Rank
     /// Nil if the rule names no host.
     let host: HostPattern?
     /// Nil if the rule names no path.
     let path: PathPattern?
-    let rank: Rank
 
     init(rule: CompiledRule, host: HostPattern?, path: PathPattern?) {
         self.rule = rule
         self.host = host
         self.path = path
+        cost = rule.pattern.cost
+        namesHost = host != nil
+        plainPath = path.flatMap(PlainPath.init)
+        otherConditions = rule.pattern.otherConditions
         rank = Self.rank(of: rule, host: host, path: path)
     }
 
     func matches(_ view: RequestView) -> Bool {
-        guard view.matchesAnyHost || host?.matches(view.request) != false else { return false }
-        guard path?.matches(view) != false else { return false }
-        return rule.pattern.otherConditions.allSatisfy { $0.holds(for: view, ignoringHost: view.matchesAnyHost) }
+        guard matchesHost(of: view), matchesPath(of: view) else { return false }
+        return otherConditions.allSatisfy { $0.holds(for: view, ignoringHost: view.matchesAnyHost) }
+    }
+
+    private func matchesHost(of view: RequestView) -> Bool {
+        if view.matchesAnyHost || !namesHost { return true }
+        return host?.matches(view.request) == true
+    }
+
+    private func matchesPath(of view: RequestView) -> Bool {
+        if let plainPath { return plainPath.matches(view) }
+        return path?.matches(view) != false
     }
 
     private static func rank(of rule: CompiledRule, host: HostPattern?, path: PathPattern?) -> Rank {

@@ -58,9 +58,10 @@ final class RuleIndex: @unchecked Sendable {
 
     /// Visits every route that matches the request, and possibly some that do not.
     func forEachCandidate(for view: RequestView, _ visit: (Route) -> Void) {
-        guard !rules.isEmpty else { return }
-
-        routesWithoutHostKey.forEachCandidate(for: view, visit)
+        if !routesWithoutHostKey.isEmpty {
+            routesWithoutHostKey.forEachCandidate(for: view, visit)
+        }
+        guard !routesOfAllHosts.isEmpty else { return }
         if view.matchesAnyHost {
             routesOfAllHosts.forEachCandidate(for: view, visit)
             return

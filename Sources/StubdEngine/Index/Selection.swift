@@ -53,13 +53,13 @@ enum Selection {
             if let best, best.rank < route.rank { return }
 
             checkedCount += 1
-            if !view.allowsSlowWork, route.rule.mayBeSlowToMatch || checkedCount > mostQuickCandidates {
+            if !view.allowsSlowWork, route.cost == .high || checkedCount > mostQuickCandidates {
                 view.hasSkippedSlowWork = true
                 return
             }
             guard route.matches(view) else { return }
 
-            if best?.rank == route.rank {
+            if let best, best.rank == route.rank {
                 tiedWithBest.append(route)
             } else {
                 best = route

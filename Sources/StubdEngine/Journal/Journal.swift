@@ -94,7 +94,7 @@ package struct Journal: Sendable {
 
     mutating func append(_ entry: consuming StubJournalEntry) {
         total += 1
-        if entry.miss != nil {
+        if !entry.isPlain, entry.miss != nil {
             missCount += 1
         }
         if entry.isForced {
@@ -111,7 +111,7 @@ package struct Journal: Sendable {
         guard keptCount < slots.count else { return }
 
         keptCount += 1
-        store(entry, in: slot(atPosition: keptCount - 1))
+        store(consume entry, in: slot(atPosition: keptCount - 1))
 
         if keepsEveryRequest {
             dropBodiesToFitByteLimit()
@@ -136,13 +136,14 @@ package struct Journal: Sendable {
     /// Puts an entry in a slot. Its body is cut short, so that one request takes at most a quarter of the byte limit.
     private mutating func store(_ entry: consuming StubJournalEntry, in slot: Int) {
         let bodyLimit = min(Self.largestKeptBody, byteLimit / 4)
-        if entry.body.count > bodyLimit {
+        if entry.request.body.count > bodyLimit {
             entry.request.body = Array(entry.body.prefix(bodyLimit))
         }
 
         let size = Self.size(of: entry)
         keptBytes += size - slots[slot].size
-        slots[slot] = Slot(entry: entry, size: size)
+        slots[slot].size = size
+        slots[slot].entry = consume entry
     }
 
     // MARK: The ring buffer
@@ -221,11 +222,13 @@ package struct Journal: Sendable {
     }
 
     /// About how many bytes the entry keeps in memory.
-    private static func size(of entry: StubJournalEntry) -> Int {
-        var size = entry.method.utf8.count + entry.target.utf8.count + entry.headers.byteCount + entry.body.count
+    private static func size(of entry: borrowing StubJournalEntry) -> Int {
+        var size = entry.request.byteCount
 
-        // A body that is shared with its rule takes no extra memory. A gate may have given another answer than the
-        // rule's, so the body of a request that met a gate always counts.
+        // A body that is shared with its rule takes no extra memory.
+        if entry.isPlain, entry.ruleAnswer?.isSharedWithRule == true { return size }
+
+        // A gate may have given another answer than the rule's, so the body of a request that met a gate always counts.
         if entry.gate != nil || entry.ruleAnswer?.isSharedWithRule == false {
             size += entry.ruleAnswer?.body?.count ?? 0
         }

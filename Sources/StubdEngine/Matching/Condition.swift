@@ -31,24 +31,24 @@ indirect enum Condition: Sendable {
     case anyOf([RequestPattern])
     case not(RequestPattern)
 
-    /// Whether checking it can take long even for a small request. See `TextCondition.mayBeSlow`.
-    var mayBeSlow: Bool {
+    var cost: MatchingCost {
         switch self {
         case .exactMethod, .state, .json:
-            false
+            .low
         case .rawMethod(let text), .rawPath(let text), .target(let text), .url(let text), .body(let text),
             .pathParameter(_, _, let text), .anyValue(_, _, let text):
-            text.mayBeSlow
+            text.cost
         case .method(let texts), .scheme(let texts), .allValues(_, _, let texts):
-            texts.contains(where: \.mayBeSlow)
+            texts.highestCost(\.cost)
         case .host(let hosts):
-            hosts.contains(where: \.nameCondition.mayBeSlow)
+            // A host is matched without the request's view, which holds the budget for regexes.
+            hosts.allSatisfy { $0.nameCondition.cost == .low } ? .low : .high
         case .path(let paths):
-            paths.contains(where: \.condition.mayBeSlow)
+            paths.highestCost(\.condition.cost)
         case .anyOf(let patterns):
-            patterns.contains(where: \.mayBeSlow)
+            patterns.highestCost(\.cost)
         case .not(let pattern):
-            pattern.mayBeSlow
+            pattern.cost
         }
     }
 
@@ -58,31 +58,32 @@ indirect enum Condition: Sendable {
         case .exactMethod(let name):
             return name == view.method
         case .method(let conditions):
-            return conditions.contains { $0.matches(view.method.bytes) }
+            return conditions.contains { $0.matches(view.method.bytes, of: view) }
         case .rawMethod(let condition):
-            return condition.matches(view.request.method.bytes)
+            return condition.matches(view.request.method.bytes, of: view)
         case .state(let name, let values):
             return values.contains(view.state[name])
         case .scheme(let conditions):
-            return conditions.contains { $0.matches(view.request.scheme.bytes) }
+            return conditions.contains { $0.matches(view.request.scheme.bytes, of: view) }
         case .host(let hosts):
             return ignoringHost || hosts.contains { $0.matches(view.request) }
         case .path(let paths):
             return paths.contains { $0.matches(view) }
         case .pathParameter(let parameters, let name, let condition):
-            return condition.matches(parameters.values(in: view)[name])
+            return condition.matches(parameters.values(in: view)[name], of: view)
         case .rawPath(let condition):
-            return condition.matches(view.request.path.bytes)
+            return condition.matches(view.request.path.bytes, of: view)
         case .target(let condition):
-            return condition.matches(view.target)
+            return condition.matches(view.target, of: view)
         case .url(let condition):
-            return view.urls.contains(where: condition.matches)
+            return view.urls.contains { condition.matches($0, of: view) }
         case .anyValue(let place, let name, let condition):
             let values = view.values(of: name, in: place)
-            return values.isEmpty ? condition.matches(nil) : values.contains(where: condition.matches)
+            return values.isEmpty ? condition.matches(nil) : values.contains { condition.matches($0, of: view) }
         case .allValues(let place, let name, let conditions):
             let values = view.values(of: name, in: place)
-            return values.count == conditions.count && canPair(conditions, with: values) { $0.matches($1) }
+            guard values.count == conditions.count else { return false }
+            return canPair(conditions, with: values) { $0.matches($1, of: view) }
         case .body(let condition):
             return condition.matchesBody(of: view)
         case .json(let expected, let comparison):

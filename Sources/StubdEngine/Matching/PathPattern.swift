@@ -78,7 +78,7 @@ struct PathPattern: Sendable {
             return GlobStep.match(globSteps, against: view.segments, fits: Self.fits)
         }
         if isTextCondition {
-            return condition.matches(view.pathText)
+            return condition.matches(view.pathText, of: view)
         }
         guard segments.count == view.segmentCount else { return false }
 

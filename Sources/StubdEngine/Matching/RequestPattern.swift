@@ -168,7 +168,10 @@ struct RequestPattern: Sendable {
         return hostConditions + pathConditions + otherConditions
     }
 
-    var mayBeSlow: Bool { conditions.contains(where: \.mayBeSlow) }
+    var cost: MatchingCost { conditions.highestCost(\.cost) }
+
+    /// Whether matching can take long even for a small request, if it is given no budget.
+    var mayBeSlow: Bool { cost > .low }
 
     /// - Parameter ignoringHost: Whether a host condition counts as met, because the request came to localhost.
     func matches(_ view: RequestView, ignoringHost: Bool) -> Bool {

@@ -6,6 +6,8 @@ import StubdCore
 final class RequestView {
     /// Few paths have more segments than this, so reserving room for this many usually takes one allocation.
     private static let usualSegmentLimit: Int = 8
+    /// A lookup that needs more matches of regexes than this counts as slow work.
+    private static let mostQuickRegexMatches: Int = 32
 
     let request: HTTPRequest
     let context: WorkContext
@@ -15,7 +17,7 @@ final class RequestView {
     /// The method that rules are compared with. It is changed to GET when a HEAD request falls back to the GET rules.
     var method: String
     /// The path's percent-decoded segments, one after another with nothing between them.
-    private let decodedPath: [UInt8]
+    let decodedPath: [UInt8]
     /// Where each segment ends in `decodedPath`. A trailing slash makes an empty last segment.
     private let segmentEnds: [Int]
 
@@ -29,6 +31,7 @@ final class RequestView {
     var allowsSlowWork: Bool = true
     /// Whether a lookup has passed something over, so that its result must not be used.
     var hasSkippedSlowWork: Bool = false
+    private var quickRegexMatchCount: Int = 0
 
     init(_ request: consuming HTTPRequest, matchesAnyHost: Bool, state: [String: String] = [:], context: WorkContext) {
         self.context = context
@@ -40,6 +43,18 @@ final class RequestView {
         segmentEnds = Self.decodePathInPlace(&path)
         decodedPath = path
         self.request = request
+    }
+
+    /// Matches a regex. Where slow work is not allowed, it gives up early and sets `hasSkippedSlowWork`.
+    func match(_ pattern: Pattern, against value: [UInt8]) -> RegexOutcome {
+        if allowsSlowWork { return pattern.match(value) }
+
+        quickRegexMatchCount += 1
+        if quickRegexMatchCount <= Self.mostQuickRegexMatches, let outcome = pattern.matchIfQuick(value) {
+            return outcome
+        }
+        hasSkippedSlowWork = true
+        return .gaveUp
     }
 
     // MARK: The path
@@ -80,11 +95,14 @@ final class RequestView {
 
     var segmentCount: Int { segmentEnds.count }
 
-    /// One decoded segment. Unlike `segments`, this allocates nothing.
-    func segment(_ index: Int) -> ArraySlice<UInt8> {
+    /// Where a segment is in `decodedPath`.
+    func range(ofSegment index: Int) -> Range<Int> {
         let start = index == 0 ? 0 : segmentEnds[index - 1]
-        return decodedPath[start..<segmentEnds[index]]
+        return start..<segmentEnds[index]
     }
+
+    /// One decoded segment. Unlike `segments`, this allocates nothing.
+    func segment(_ index: Int) -> ArraySlice<UInt8> { decodedPath[range(ofSegment: index)] }
 
     private(set) lazy var segments: [[UInt8]] = segmentEnds.indices.map { Array(segment($0)) }
 

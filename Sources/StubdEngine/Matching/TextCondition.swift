@@ -81,16 +81,19 @@ struct TextCondition: Sendable {
     }
 
     /// - Parameter value: Nil if the request has no such value.
-    func matches(_ value: [UInt8]?) -> Bool { outcome(for: value, bodyOf: nil) == .match }
+    func matches(_ value: [UInt8]?) -> Bool { outcome(for: value, of: nil) == .match }
+
+    /// Matches a value of a request, within the request's budget for regexes.
+    func matches(_ value: [UInt8]?, of view: RequestView) -> Bool { outcome(for: value, of: view) == .match }
 
     func matchesBody(of view: RequestView) -> Bool {
-        if outcome(for: view.body, bodyOf: view) == .match { return true }
+        if outcome(for: view.body, of: view, isBody: true) == .match { return true }
         // Exact bytes may also be those of the body as it was sent, before decompression.
         return source.test == .base64 && matches(view.request.body)
     }
 
     /// Whether checking the value takes more steps than the config allows.
-    func givesUp(on value: [UInt8]) -> Bool { outcome(for: value, bodyOf: nil) == .gaveUp }
+    func givesUp(on value: [UInt8]) -> Bool { outcome(for: value, of: nil) == .gaveUp }
 
     /// Where and how a JSON body fails a `jsonLike` or `jsonPath` condition. Nil for the other conditions, which cannot
     /// say more than that they do not match.
@@ -111,14 +114,13 @@ struct TextCondition: Sendable {
         }
     }
 
-    /// Whether it has a regex or a JSONPath. Those can use up their whole limit of steps on a short text.
-    var mayBeSlow: Bool {
+    var cost: MatchingCost {
         switch compiled {
-        case .bytes: false
-        case .regex: source.test != .ignoringCase
-        case .combination(let parts): parts.contains(where: \.mayBeSlow)
-        case .jsonPath: true
-        case .jsonLike(_, let comparison): comparison.hasRegex
+        case .bytes: .low
+        case .regex: source.test == .ignoringCase ? .low : .regex
+        case .combination(let parts): parts.highestCost(\.cost)
+        case .jsonPath: .high
+        case .jsonLike(_, let comparison): comparison.hasRegex ? .high : .low
         }
     }
 
@@ -145,10 +147,14 @@ struct TextCondition: Sendable {
 
     // MARK: Evaluating
 
-    /// - Parameter view: The request, if the value is its body. An empty body counts as absent, and the view parses the
-    ///   body as JSON only once for all rules.
-    private func outcome(for value: [UInt8]?, bodyOf view: RequestView?) -> Outcome {
-        let isAbsent = value == nil || (view != nil && value?.isEmpty == true)
+    /// - Parameters:
+    ///   - value: Nil if the request has no such value.
+    ///   - view: The request, if its budget for regexes applies.
+    ///   - isBody: Whether the value is the view's body. An empty body counts as absent, and the view parses the body
+    ///     as JSON only once for all rules.
+    private func outcome(for value: [UInt8]?, of view: RequestView?, isBody: Bool = false) -> Outcome {
+        let isAbsent = value == nil || (isBody && value?.isEmpty == true)
+        let viewOfBody = isBody ? view : nil
         switch compiled {
         case .bytes(let operand):
             if source.test == .absent { return Outcome(isMatch: isAbsent) }
@@ -158,24 +164,26 @@ struct TextCondition: Sendable {
 
         case .regex(let pattern):
             guard let value else { return .noMatch }
-            switch pattern.match(value) {
+            let budgetHolder = cost == .low ? nil : view
+            switch budgetHolder?.match(pattern, against: value) ?? pattern.match(value) {
             case .match: return .match
             case .noMatch: return .noMatch
             case .gaveUp: return .gaveUp
             }
 
         case .combination(let parts):
-            let outcomes = parts.map { $0.outcome(for: value, bodyOf: view) }
+            let outcomes = parts.map { $0.outcome(for: value, of: view, isBody: isBody) }
             if source.test == .allOf { return Outcome.all(of: outcomes) }
             if source.test == .not { return Outcome.any(of: outcomes).negated }
             return Outcome.any(of: outcomes)
 
         case .jsonLike(let expected, let comparison):
-            guard let actual = parseJSON(value, bodyOf: view) else { return .noMatch }
-            return Outcome(isMatch: comparison.difference(expected, actual, tables: view?.jsonKeyTables) == nil)
+            guard let actual = parseJSON(value, bodyOf: viewOfBody) else { return .noMatch }
+            let difference = comparison.difference(expected, actual, tables: viewOfBody?.jsonKeyTables)
+            return Outcome(isMatch: difference == nil)
 
         case .jsonPath(let path, let condition):
-            guard let root = parseJSON(value, bodyOf: view) else {
+            guard let root = parseJSON(value, bodyOf: viewOfBody) else {
                 // With no value at all, whatever the path names is absent. A value that is not JSON never matches.
                 return Outcome(isMatch: isAbsent && condition?.source == .absent)
             }
@@ -189,7 +197,7 @@ struct TextCondition: Sendable {
     private func outcome(forFound found: JSON?) -> Outcome {
         // One matching item of a list is enough. Only `jsonLike` compares the list as a whole.
         let texts = (found ?? .null).comparedTexts(splittingList: source.test != .jsonLike)
-        let outcomes = Array(texts.lazy.map { outcome(for: $0.bytes, bodyOf: nil) })
+        let outcomes = Array(texts.lazy.map { outcome(for: $0.bytes, of: nil) })
         if outcomes.isEmpty {
             return Outcome(isMatch: source == .absent)
         }

@@ -4,12 +4,17 @@ import StubdCore
 /// gets. As much as possible is built in advance, and only templates, random delays and ranges are worked out for each
 /// request.
 final class CompiledResponse: Sendable {
+    /// The largest answer that a failure is quick to rewrite.
+    private static let largestQuickAnswer: Int = 64 << 10
+
     /// The reply with no template filled in and no random delay.
     let staticReply: Reply
     /// What the journal keeps of `staticReply`.
     let staticRuleAnswer: StubJournalEntry.RuleAnswer
-    private let template: ResponseTemplate?
+    let hasTemplate: Bool
     private let randomDelay: StubResponse.RandomDelay?
+    /// Empty, or one template. A template is large and few responses have one, so in an array it takes no room in the rest.
+    private let templates: [ResponseTemplate]
 
     init(_ response: StubResponse, paths: [StubText], context: WorkContext) throws(StubError) {
         var reply = Reply(response)
@@ -20,23 +25,26 @@ final class CompiledResponse: Sendable {
 
         staticReply = reply
         staticRuleAnswer = reply.ruleAnswer
-        template = try ResponseTemplate(response, paths: paths, context: context)
+        templates = try ResponseTemplate(response, paths: paths, context: context).map { [$0] } ?? []
+        hasTemplate = !templates.isEmpty
         randomDelay = response.randomDelay
     }
 
-    var hasTemplate: Bool { template != nil }
+    /// Whether making its reply is quick, whatever failure the request meets.
+    var isAlwaysQuick: Bool { !hasTemplate && staticRuleAnswer.size <= Self.largestQuickAnswer }
 
     /// The reply to one request. `now` and `random` are evaluated only for a response that needs them.
     func reply(to view: RequestView, now: () -> Int, random: @autoclosure () -> SeededRandom) throws(StubError) -> Reply
     {
-        if template == nil, randomDelay == nil {
+        if !hasTemplate, randomDelay == nil {
+            guard view.request.headers["Range"] != nil else { return staticReply }
             return staticReply.partialReply(for: view.request) ?? staticReply
         }
 
         var random = random()
         let extraDelay = randomDelay?.draw(from: &random) ?? .zero
 
-        guard let template else {
+        guard let template = templates.first else {
             var reply = staticReply
             reply.delay += extraDelay
             return reply.partialReply(for: view.request) ?? reply

@@ -62,8 +62,8 @@ struct ResponseTemplate: Sendable {
     private mutating func compile(body: StubResponse.Body) throws(StubError) {
         switch body {
         case .json(let text):
-            let isValidJSON = (try? context.parseJSON(text.bytes)) != nil
-            try compile(text.bytes, isInlineJSON: isValidJSON)
+            let isValidJSON = (try? context.parseJSON(text)) != nil
+            try compile(text, isInlineJSON: isValidJSON)
         case .text, .file:
             try compile(body.content)
         case .pieces(let pieces, _):

@@ -16,9 +16,14 @@ package struct Pattern: Sendable {
     /// Matches the pattern against `value`.
     ///
     /// Invalid UTF-8 is read as U+FFFD, so that `.*` can match across a binary file in an upload.
-    package func match(_ value: [UInt8]) -> RegexOutcome {
+    package func match(_ value: [UInt8]) -> RegexOutcome { compiled.match(Self.validUTF8(value)) }
+
+    /// The result of `match`, if a small amount of work finds it. Otherwise nil.
+    package func matchIfQuick(_ value: [UInt8]) -> RegexOutcome? { compiled.matchIfQuick(Self.validUTF8(value)) }
+
+    private static func validUTF8(_ value: [UInt8]) -> [UInt8] {
         let isASCII = value.allSatisfy { $0 < 0x80 }
-        return compiled.match(isASCII ? value : value.lossyText.bytes)
+        return isASCII ? value : value.lossyText.bytes
     }
 
     /// Finds the first match at or after `start`.

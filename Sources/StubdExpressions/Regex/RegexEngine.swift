@@ -23,6 +23,9 @@ package struct RegexOptions: Sendable {
 package protocol CompiledRegex: Sendable {
     func match(_ text: [UInt8]) -> RegexOutcome
 
+    /// The result of `match`, or nil if finding it could take longer than about a millisecond.
+    func matchIfQuick(_ text: [UInt8]) -> RegexOutcome?
+
     /// The byte range of the first match at or after `start`, followed by that of each group, with nil for a group that
     /// took no part in the match. Nil if nothing matches.
     func groups(in text: [UInt8], from start: Int) -> [Range<Int>?]?

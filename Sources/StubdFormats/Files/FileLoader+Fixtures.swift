@@ -13,10 +13,17 @@ extension FileLoader {
     static let largestInMemory: Int = 8 << 20
 
     /// Reads fixtures for a rule decoder. Their paths are relative to `start`, and must stay inside `folder`.
-    func fixtureSource(from start: Location, inside folder: Location) -> FixtureSource {
+    func fixtureSource(from start: Location, inside folder: Location, onUse: @escaping () -> Void = {}) -> FixtureSource
+    {
         FixtureSource(
-            one: { try self.body($0, from: start, inside: folder, needsContent: $1) },
-            all: { try self.fixtures(fitting: $0, from: start, inside: folder) })
+            one: { path, needsContent in
+                onUse()
+                return try self.body(path, from: start, inside: folder, needsContent: needsContent)
+            },
+            all: { path in
+                onUse()
+                return try self.fixtures(fitting: path, from: start, inside: folder)
+            })
     }
 
     /// The body that serves a fixture. A large one stays on disk unless its content is needed, as for a template.

@@ -77,12 +77,12 @@ extension WireMockFile {
 
     /// Throws if the body is in a file that cannot be read.
     private func body(_ fields: JSONReader.Fields, isTemplate: Bool) throws(StubError) -> StubResponse.Body {
-        if let json = fields["body"] { return .text(text(json, "\"body\"") ?? "") }
+        if let json = fields["body"] { return .text(utf8: text(json, "\"body\"")?.bytes ?? []) }
         if let json = fields["jsonBody"] {
             // WireMock serializes the JSON before it reads the template's tags, so a tag includes the backslashes of
             // JSON escapes. stubd reads tags that way only in a text body.
             let hasTagsAndEscapes = isTemplate && json.text.holdsTemplateTag && json.text.contains("\\")
-            return hasTagsAndEscapes ? .text(json.text) : .json(json.text)
+            return hasTagsAndEscapes ? .text(utf8: json.text.bytes) : .json(utf8: json.text.bytes)
         }
         if let json = fields["base64Body"] {
             if let bytes = json.string.flatMap(Base64.decode) { return .bytes(bytes) }

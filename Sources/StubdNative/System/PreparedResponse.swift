@@ -7,10 +7,14 @@ final class PreparedResponse {
     let handle: OpaquePointer
 
     convenience init?(headers: StubHeaders, body: [UInt8]) {
-        let response = body.withUnsafeBytes {
-            MHD_create_response_from_buffer(
-                $0.count, UnsafeMutableRawPointer(mutating: $0.baseAddress), .RESPMEM_MUST_COPY)
+        // libmicrohttpd reads the array's own buffer, which saves a copy. The address stays valid after the closure,
+        // because `BorrowedBody` keeps the buffer alive and unchanged until libmicrohttpd is done with the response.
+        let borrowed = Unmanaged.passRetained(BorrowedBody(body))
+        let response = borrowed.takeUnretainedValue().bytes.withUnsafeBytes { buffer in
+            MHD_create_response_from_buffer_with_free_callback_cls(
+                buffer.count, UnsafeMutableRawPointer(mutating: buffer.baseAddress), releaseBody, borrowed.toOpaque())
         }
+        if response == nil { borrowed.release() }
         self.init(response, headers: headers)
     }
 
@@ -41,6 +45,18 @@ final class PreparedResponse {
         // that it decides by itself (Content-Length, Connection: keep-alive), so the result is ignored.
         MHD_add_response_header(handle, name, value.isEmpty ? " " : value)
     }
+}
+
+/// A body whose bytes libmicrohttpd points to.
+private final class BorrowedBody {
+    let bytes: [UInt8]
+
+    init(_ bytes: [UInt8]) { self.bytes = bytes }
+}
+
+/// libmicrohttpd calls this when it destroys a response whose body is in memory.
+private func releaseBody(context: UnsafeMutableRawPointer?) {
+    if let context { Unmanaged<BorrowedBody>.fromOpaque(context).release() }
 }
 
 /// libmicrohttpd calls this for each block of a streamed body. It returns the number of bytes that it has copied.

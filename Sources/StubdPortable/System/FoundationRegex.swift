@@ -44,6 +44,9 @@ private struct FoundationRegex: CompiledRegex {
         }
     }
 
+    /// Always nil, because ICU cannot be stopped before its first report.
+    func matchIfQuick(_ text: [UInt8]) -> RegexOutcome? { nil }
+
     func groups(in text: [UInt8], from start: Int) -> [Range<Int>?]? {
         let string = text.lossyText
         let utf16Start = text[..<start].lossyText.utf16.count

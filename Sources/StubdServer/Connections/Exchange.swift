@@ -124,7 +124,6 @@ package final class Exchange {
     }
 
     private func takeRequest() -> HTTPRequest {
-        let headers = headers
         var request = HTTPRequest(
             method: method, target: target, headers: headers, body: body, address: address(forHost: headers["Host"]),
             isEncrypted: channel?.isEncrypted == true)
@@ -175,8 +174,9 @@ package final class Exchange {
         }
 
         // The Swift client may have forwarded a request for another URL to this port. `unforwarded` gives the request
-        // as the app made it.
+        // as the app made it. Any other request is spared that copy.
         if let sizeRefusal { return refuse(request.unforwarded, with: sizeRefusal) }
+        if request.headers[Forwarding.originHeader] == nil { return answerFromSandbox(request) }
         return answerFromSandbox(request.unforwarded)
     }
 
