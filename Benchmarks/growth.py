@@ -2,13 +2,14 @@
 
 import json
 import os
+import statistics
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from checking import check, eventually
-from daemons import ask, stubd
+from daemons import ask, free_port, running, stubd
 from measuring import median_milliseconds
 
 READY_RULE: Any = {"request": "/ready", "response": {}}
@@ -121,6 +122,37 @@ def check_large_conditions(binary: str, folder: Path) -> None:
         check_ratio(f"{make.__name__.replace('_', ' ')} at ten times the size", small, large, limit=20)
 
 
+def har_loading_time(binary: str, folder: Path, entry_count: int, headers_key: str) -> float:
+    """The median time to the first answer from a HAR file, in milliseconds."""
+    headers = [{"name": f"X-Token-{number}", "value": "v" * 30} for number in range(10)]
+    entries = [
+        {
+            "request": {"method": "GET", "url": f"https://api.example.test/{number}", headers_key: headers},
+            "response": {"status": 200, "headers": [], "content": {"text": "{}"}},
+        }
+        for number in range(entry_count)
+    ]
+    (folder / "traffic.har").write_text(json.dumps({"log": {"entries": entries}}))
+
+    def start() -> float:
+        port = free_port()
+        command = [str(Path(binary).resolve()), "--stubs", "traffic.har", "--port", str(port), "--quiet"]
+        with running(command, port, "/0", folder) as daemon:
+            return daemon.seconds_to_first_answer * 1000
+
+    return statistics.median(start() for _ in range(3))
+
+
+def check_har_loading(binary: str, folder: Path) -> None:
+    small, large = (har_loading_time(binary, folder, count, "headers") for count in (2_000, 20_000))
+    check_ratio("loading a HAR file of ten times the size", small, large, limit=20)
+
+    # Under a key that stubd does not know, the same headers are parsed and nothing more.
+    ignored = har_loading_time(binary, folder, 20_000, "_ignored")
+    check_ratio("loading its requests' headers, which only `import` searches for secrets", ignored, large, limit=2)
+
+
 def check_costs(binary: str, folder: Path) -> None:
+    check_har_loading(binary, folder)
     check_rules_on_one_path(binary, folder)
     check_large_conditions(binary, folder)

@@ -113,7 +113,6 @@ def rules_with_own_answers(count: int) -> list[Any]:
 
 
 def measure_regex_rules(binary: str, folder: Path, peer: Daemon) -> None:
-    """A regex may be slow, so a worker thread answers each of these requests."""
     rules = [
         {"request": {"path": {"regex": f"/kind{number}/[0-9]+"}}, "response": {"file": "fixture.json"}}
         for number in range(10)

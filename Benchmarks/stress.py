@@ -18,18 +18,12 @@ from pathlib import Path
 from chaos import RULES, Chaos, port_of
 from checking import check, eventually, failures
 from daemons import Daemon, ask, stubd
+from faults import check_faults, send_held_request
 from growth import check_costs, check_memory
 from isolation import check_isolation
 
 # Memory counts as flat if the later load, which is several times the warm-up, adds less than this.
 FLAT_MEGABYTES: float = 5
-
-
-def send_held_request(port: int) -> socket.socket:
-    """Sends a request that is never answered, and returns its open connection."""
-    client = socket.create_connection(("127.0.0.1", port), timeout=60)
-    client.sendall(b"GET /hold HTTP/1.1\r\nHost: localhost\r\n\r\n")
-    return client
 
 
 def check_held_connections(daemon: Daemon, count: int) -> None:
@@ -50,18 +44,6 @@ def check_held_connections(daemon: Daemon, count: int) -> None:
     for client in clients:
         client.close()
     check(eventually(lambda: daemon.descriptors <= descriptors_before), "every descriptor is freed when they leave")
-
-
-def check_running_out_of_descriptors(binary: str, folder: Path) -> None:
-    with stubd(binary, folder, RULES, "/ok", open_files=64) as daemon:
-        clients = [send_held_request(daemon.port) for _ in range(100)]
-        has_warned = eventually(lambda: "ulimit -n" in (folder / "errors.txt").read_text())
-        check(has_warned, "it says when descriptors run out")
-
-        for client in clients:
-            client.close()
-        status, _ = daemon.fetch("GET", "/ok")
-        check(status == 200, "and recovers")
 
 
 def check_memory_stays_flat(daemon: Daemon, name: str, work: Callable[[int], None], warm_up: int, count: int) -> None:
@@ -156,7 +138,7 @@ def main(binary: str, is_quick: bool) -> int:
         folder = Path(name)
         with stubd(binary, folder, RULES, "/ok") as daemon:
             check_held_connections(daemon, 10_000 // divisor)
-        check_running_out_of_descriptors(binary, folder)
+        check_faults(binary, folder, abandoned_waits=1_000 // divisor)
         with stubd(binary, folder, RULES, "/ok") as daemon:
             sandboxes = partial(make_and_delete_sandboxes, daemon)
             check_memory_stays_flat(daemon, "sandboxes", sandboxes, warm_up=2_000 // divisor, count=10_000 // divisor)
