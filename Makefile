@@ -6,7 +6,9 @@ FUZZ_SECONDS := 300
 PREFIX := /usr/local
 ON_LINUX := $(filter Linux,$(shell uname))
 # macOS has the Swift runtime built in.
-RELEASE_FLAGS := -c release $(if $(ON_LINUX),--static-swift-stdlib) $(SWIFT_FLAGS)
+RELEASE_FLAGS := -c release $(if $(ON_LINUX),--static-swift-stdlib)
+# The checks of exclusive access at run time slow every request. Debug builds, and so all Swift tests, still make them.
+RELEASE_FLAGS += -Xswiftc -enforce-exclusivity=unchecked $(SWIFT_FLAGS)
 export PYTHONDONTWRITEBYTECODE := 1
 # The command needs the C libraries, so the manifest must name them even where tests need none.
 export STUBD_PKG_CONFIG := 1
@@ -93,11 +95,15 @@ sanitize: libraries
 	STUBD_PORTABLE=1 swift test --scratch-path .build/thread --sanitize=thread --filter StubdServerTests
 	ASAN_OPTIONS=detect_leaks=0 swift test --scratch-path .build/address --sanitize=address --filter StubdServerTests
 
-# A debug build, as under `swift test`. The second run has the limit on open files that macOS starts with.
+# A debug build, as under `swift test`. The second run has the limit on open files that macOS starts with. A missed
+# target does not keep the later ones from being measured.
 bench-harness: release
 	swift build --package-path Benchmarks
-	STUBD_BINARY=.build/release/stubd Benchmarks/.build/debug/HarnessBenchmark speed sweep busy
-	ulimit -n 256 && Benchmarks/.build/debug/HarnessBenchmark speed flat
+	@status=0; \
+	STUBD_BINARY=.build/release/stubd Benchmarks/.build/debug/HarnessBenchmark speed sweep busy || status=1; \
+	(ulimit -n 256 && Benchmarks/.build/debug/HarnessBenchmark few-files flat) || status=1; \
+	Benchmarks/waiting.py .build/release/stubd || status=1; \
+	exit $$status
 
 # Rewrites docs/clients.md from what URLSession, curl, wget and Python do. It needs wget and Python's requests.
 client-table: release

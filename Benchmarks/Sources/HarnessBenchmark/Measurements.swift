@@ -12,6 +12,7 @@ import FoundationNetworking
 final class Measurements {
     /// The rows of one service's table: the successful call, and each failure.
     private static let rowsPerService: Int = 27
+    private static let httpsURL: URL? = URL(string: "https://api.example.test")
 
     private(set) var missedTargets: Int = 0
 
@@ -24,14 +25,22 @@ final class Measurements {
             singleTimes.append(await runCheckedBatch(services: 1).seconds)
         }
         let peer = median(peerTimes)
+        let single = median(singleTimes)
         print("peer: one bare URLSession request that times out takes \(format(peer)) s")
-        reportTime("1 service", median(singleTimes), peer: peer, atMost: 1.3)
+        reportTime("1 service", single, peer: peer, atMost: 1.3)
 
         let plain = await timeHundredServices(hardCodedURL: nil)
-        reportTime("100 services", plain, peer: peer, atMost: 10)
+        report("100 services", plain / single, "times one service (\(format(plain)) s)", atMost: 4)
 
-        let overHTTPS = await timeHundredServices(hardCodedURL: URL(string: "https://api.example.test"))
-        reportTime("100 services, hard-coded https", overHTTPS, peer: peer, atMost: 10)
+        let overHTTPS = await timeHundredServices(hardCodedURL: Self.httpsURL)
+        let unit = "times one service (\(format(overHTTPS)) s)"
+        report("100 services, hard-coded https", overHTTPS / single, unit, atMost: 6)
+    }
+
+    /// Times a hundred services in a process that may open few files, and so can have few rows waiting at once.
+    func measureSpeedWithFewFiles() async {
+        report("100 services with few files", await timeHundredServices(hardCodedURL: nil), "s", atMost: 10)
+        report("the same, hard-coded https", await timeHundredServices(hardCodedURL: Self.httpsURL), "s", atMost: 10)
     }
 
     /// Counts the wrong verdicts while other processes keep the machine's cores busy.
