@@ -1,4 +1,9 @@
+import Dispatch
 import StubdCore
+
+extension ThreadPool {
+    static let withLargeStacks: ThreadPool = ThreadPool { try NativeThread($0).detach() }
+}
 
 /// Runs work that walks JSON recursively on a thread with a large stack, and waits for it.
 ///
@@ -8,14 +13,12 @@ func onLargeStack<Value: Sendable>(
     _ work: @escaping @Sendable () throws(StubError) -> Value
 ) throws(StubError) -> Value {
     let outcome = Locked<Result<Value, StubError>>(.failure(StubError(.unavailable, "the work did not run")))
-    do {
-        let thread = try NativeThread {
-            let result = Result(catching: work)
-            outcome.withLock { $0 = result }
-        }
-        thread.join()
-    } catch {
-        throw StubError(.unavailable, "cannot start a thread: \(error)")
+    let finished = DispatchSemaphore(value: 0)
+    ThreadPool.withLargeStacks.start {
+        let result = Result(catching: work)
+        outcome.withLock { $0 = result }
+        finished.signal()
     }
+    finished.wait()
     return try outcome.withLock { $0 }.get()
 }

@@ -22,6 +22,8 @@ package struct TrialSettings: Sendable {
     ///
     /// A failure from the config wins over a built-in failure of the same name.
     package func traits(of failure: StubFailure) -> FailureTraits {
+        if customFailures.isEmpty { return FailureTraits(ofBuiltIn: failure) }
+
         // Users may write `card_declined` for `card-declined`, so the name is first brought to the config's spelling.
         let configuredName = StubFailure(failure.name, custom: customFailures.map(\.name)).name
         if let custom = customFailures.first(where: { $0.name == configuredName }) {

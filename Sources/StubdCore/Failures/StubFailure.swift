@@ -97,7 +97,7 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
     ///
     /// `not_found` and `notFound` both mean `not-found`.
     public init(_ name: String) {
-        if let builtIn = Self.builtInByLookupKey[Self.lookupKey(for: name)] {
+        if let builtIn = Self.builtInByName[name] ?? Self.builtInByLookupKey[Self.lookupKey(for: name)] {
             self = builtIn
         } else if let atOnce = StubFailure(numberedAtOnce: name) {
             self = atOnce
@@ -135,6 +135,9 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
         let advice = Spelling.advice(for: name, in: knownNames, otherwise: "`stubd failures` lists the names")
         return "unknown failure \(name.quoted); \(advice)"
     }
+
+    private static let builtInByName: [String: StubFailure] = Dictionary(
+        builtIn.map { ($0.name, $0) }, uniquingKeysWith: { first, _ in first })
 
     private static let builtInByLookupKey: [[UInt8]: StubFailure] = Dictionary(
         builtIn.map { (lookupKey(for: $0.name), $0) },

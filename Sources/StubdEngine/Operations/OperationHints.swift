@@ -10,6 +10,12 @@ package struct OperationHints: Sendable {
         "xamznclienttoken",
     ]
 
+    /// Nearly every request has these, so they are ruled out before any name is normalized.
+    private static let usualHeaders: Set<String> = [
+        "Host", "Accept", "Accept-Encoding", "Accept-Language", "Connection", "Content-Length", "Content-Type",
+        "User-Agent",
+    ]
+
     private var volatileNames: Set<String> = []
     private var volatilePaths: [JSONPath] = []
     /// The names of idempotency keys that the config adds, in normalized form.
@@ -43,6 +49,8 @@ package struct OperationHints: Sendable {
     func volatileOffsets(in body: JSON) -> Set<Int> { Set(volatilePaths.flatMap { $0.offsets(in: body) }) }
 
     func isIdempotencyKey(name: String) -> Bool {
+        if Self.usualHeaders.contains(name), configuredKeyNames.isEmpty { return false }
+
         let name = Self.normalized(name)
         if Self.commonKeyNames.contains(name) || configuredKeyNames.contains(name) { return true }
         return name.bytes[...].firstIndex(ofBytes: "idempotency".bytes) != nil

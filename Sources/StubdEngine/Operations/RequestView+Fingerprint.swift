@@ -13,7 +13,8 @@ extension RequestView {
 
         // Headers get no fields of their own. Here they are only searched for idempotency keys.
         var collector = FieldCollector(hints: hints, context: context)
-        for header in request.headers.sorted(by: { $0.name.lowercased() < $1.name.lowercased() }) {
+        let keyHeaders = request.headers.filter { hints.isIdempotencyKey(name: $0.name) }
+        for header in keyHeaders.sorted(by: { $0.name.lowercased() < $1.name.lowercased() }) {
             collector.recordIfIdempotencyKey(header.value.bytes[...], named: header.name)
         }
 

@@ -1,4 +1,5 @@
 import Foundation
+import StubdCore
 
 /// Runs a call on a few threads of its own, so that a service which blocks its thread cannot stop the harness.
 ///
@@ -20,6 +21,8 @@ final class CallExecutor: TaskExecutor {
     /// Executors are used again and never freed. The runtime does not retain one while it calls `enqueue`, and the
     /// job can end its task, and so drop the last reference, before that call has returned.
     private static let idle: Locked<[CallExecutor]> = Locked([])
+
+    private static let threads: ThreadPool = ThreadPool { Thread.detachNewThread($0) }
 
     private let state: Locked<State> = Locked(State())
 
@@ -49,7 +52,14 @@ final class CallExecutor: TaskExecutor {
             state.threads += 1
             return true
         }
-        if needsThread { Thread.detachNewThread { self.runJobs() } }
+        guard needsThread else { return }
+        Self.threads.start {
+            #if canImport(ObjectiveC)
+            autoreleasepool { self.runJobs() }
+            #else
+            self.runJobs()
+            #endif
+        }
     }
 
     private func runJobs() {
@@ -63,9 +73,10 @@ final class CallExecutor: TaskExecutor {
             CrashReport.assignThread(to: isAbandoned ? nil : call.row)
             job.runSynchronously(on: asUnownedTaskExecutor())
         }
+        CrashReport.assignThread(to: nil)
     }
 
-    /// Nil if no job is left. The calling thread then ends, so it is no longer counted.
+    /// Nil if no job is left. The calling thread then goes back to its pool, so it is no longer counted.
     private func takeNextJob() -> UnownedJob? {
         state.withLock { state in
             if state.jobs.isEmpty { state.threads -= 1 }

@@ -7,7 +7,8 @@ enum HarnessEnvironment {
     static var onlyRow: String? { value(of: "STUBD_ROW") }
 
     /// `STUBD_SKIP_ROWS`: the names of the failures or rows to leave out, with commas between them.
-    static var skipList: String? { value(of: "STUBD_SKIP_ROWS") }
+    /// It is read only once, because every row asks for it.
+    static let skipList: String? = value(of: "STUBD_SKIP_ROWS")
 
     static var skippedRows: Set<String> {
         guard let list = skipList else { return [] }
