@@ -48,16 +48,7 @@ package struct HTTPRequest: Sendable {
         isEncrypted: Bool = false
     ) {
         let parts = URLParts(target)
-        self.method = method
-        self.target = parts.target
-        self.headers = headers
-        self.body = body
-        self.isEncrypted = isEncrypted
-
-        let connectionScheme = isEncrypted ? "https" : "http"
-        scheme = parts.scheme ?? connectionScheme
-        isSchemeKnown = parts.scheme != nil || isEncrypted
-        isProxied = parts.scheme != nil
+        let scheme = parts.scheme ?? (isEncrypted ? "https" : "http")
 
         let destination: Address
         if let authority = parts.authority {
@@ -67,6 +58,15 @@ package struct HTTPRequest: Sendable {
         } else {
             destination = Address(Authority(headers["Host"] ?? ""))
         }
+
+        self.method = method
+        self.scheme = scheme
+        self.target = parts.target
+        self.headers = headers
+        self.body = body
+        self.isEncrypted = isEncrypted
+        isSchemeKnown = parts.scheme != nil || isEncrypted
+        isProxied = parts.scheme != nil
         host = destination.host
         isAddressedLocally = destination.isLocal
         port = destination.port ?? Self.defaultPort(of: scheme)
