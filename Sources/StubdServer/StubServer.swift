@@ -72,7 +72,7 @@ package final class StubServer: Sendable {
         config = setup.config
         files = SandboxFiles(daemonSetup: setup, isConfined: confinesFiles, warn: output.warning)
         main = Sandbox(
-            rules: setup.rules, usesDaemonFiles: true, limits: config.limits, keepsAlive: true,
+            rules: setup.rules, usesDaemonFiles: true, config: config, keepsAlive: true,
             upstreams: config.upstreams, upstreamTransport: upstreamTransport, workers: workers, log: output.request)
         network = try Network(transport: transport, limits: config.limits, warn: output.warning)
     }
@@ -132,7 +132,7 @@ package final class StubServer: Sendable {
         // A test that brings its own files expects an unmatched request to be a miss, so it gets no upstreams.
         let upstreams = usesDaemonFiles ? config.upstreams : []
         let sandbox = Sandbox(
-            rules: rules, usesDaemonFiles: usesDaemonFiles, limits: config.limits, keepsAlive: options.keepAlive,
+            rules: rules, usesDaemonFiles: usesDaemonFiles, config: config, keepsAlive: options.keepAlive,
             isTrial: options.isTrial, upstreams: upstreams, upstreamTransport: upstreamTransport, workers: workers,
             log: output.request)
 

@@ -14,11 +14,17 @@ import Foundation
 struct ClientEnvironment: Sendable {
     private static let loopbackHosts: [String] = ["127.0.0.1", "localhost", "::1"]
     private static let proxyVariables: [String] = ["http_proxy", "https_proxy", "all_proxy"]
+    /// Some clients would find the CA through a more general variable. Their own is set too, because an inherited value
+    /// or their config file would win over the general one.
     private static let authorityVariables: [String] = [
         "CURL_CA_BUNDLE",  // curl
         "SSL_CERT_FILE",  // OpenSSL, and so Python
         "REQUESTS_CA_BUNDLE",  // Python's requests
         "NODE_EXTRA_CA_CERTS",  // Node
+        "GIT_SSL_CAINFO",  // git
+        "AWS_CA_BUNDLE",  // The AWS SDKs and command
+        "PIP_CERT",  // pip
+        "npm_config_cafile", "NPM_CONFIG_CAFILE",  // npm, which reads both
         "STUBD_CA",
     ]
     /// xcodebuild passes `TEST_RUNNER_` variables to its test runner, and simctl passes `SIMCTL_CHILD_` ones to an app.
@@ -56,11 +62,10 @@ struct ClientEnvironment: Sendable {
     }
 
     /// Returns the path of a command, found through `PATH`.
-    func executable(named name: String) throws(StubError) -> String {
+    func executable(named name: String) throws(CommandNotFound) -> String {
         let searchPath = inherited["PATH"] ?? "/usr/bin:/bin"
         guard let path = Spawn.executable(named: name, searchPath: searchPath) else {
-            let message = "cannot find the command \(name.quoted); check its name, PATH, and that it is executable"
-            throw StubError(.invalidInput, message)
+            throw CommandNotFound(name: name)
         }
         return path
     }

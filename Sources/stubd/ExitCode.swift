@@ -5,6 +5,8 @@ enum ExitCode {
     static let wrongUsage: Int32 = 2
     /// What coreutils' `timeout` gives for a command that it had to end.
     static let timedOut: Int32 = 124
+    /// What a shell gives for a command that it cannot find.
+    static let commandNotFound: Int32 = 127
 
     /// A shell reports a death by signal as this plus the signal's number.
     private static let signalOffset: Int32 = 128

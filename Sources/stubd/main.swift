@@ -14,6 +14,9 @@ do {
 } catch let error as UsageError {
     Process.write("stubd: \(error.message)\nSee `stubd --help`.\n", to: .error)
     Process.end(with: ExitCode.wrongUsage)
+} catch let error as CommandNotFound {
+    Process.write("\(error)\n", to: .error)
+    Process.end(with: ExitCode.commandNotFound)
 } catch {
     Process.write("\(error)\n", to: .error)
     Process.end(with: ExitCode.failure)

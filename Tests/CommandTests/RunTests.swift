@@ -89,7 +89,7 @@ import Testing
 
     @Test(arguments: [
         Invocation(arguments: ["run"], code: 2),
-        Invocation(arguments: ["run", "--", "no-such-command"], code: 1),
+        Invocation(arguments: ["run", "--", "no-such-command"], code: 127),
         Invocation(arguments: ["run", "--fail", "nope", "--", "true"], code: 1),
         Invocation(arguments: ["record", "--out", "a"], code: 2),
         Invocation(arguments: ["--upstream", "ftp://a.test"], code: 2),

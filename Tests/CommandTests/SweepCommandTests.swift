@@ -176,7 +176,7 @@ import Testing
     #endif
 
     @Test(arguments: [
-        Mistake(arguments: ["--", "no-such-command"], code: 1, advice: "cannot find the command"),
+        Mistake(arguments: ["--", "no-such-command"], code: 127, advice: "cannot find the command"),
         Mistake(arguments: [], code: 2, advice: "the command to sweep is missing"),
         Mistake(
             arguments: ["--failures", "timout", "--", "touch", "ran"], code: 1, advice: "did you mean \"timeout\"?"),

@@ -54,6 +54,15 @@ package struct Authority: Sendable, Hashable {
         return !name.isEmpty && name.utf8.allSatisfy { $0.isLetter || $0.isDigit || "-._".utf8.contains($0) }
     }
 
+    /// The name in an alias such as `stubd` or `stubd:8080`. The port is ignored, since a container may publish another.
+    package static func name(ofAlias text: String) throws(StubError) -> String {
+        let authority = Authority(text)
+        guard authority.isWellFormed else {
+            throw StubError(.invalidInput, "\(text.quoted) is not a host name; write it as \"host.docker.internal\"")
+        }
+        return authority.nameWithoutLocalhost
+    }
+
     /// Whether the name looks like an IPv4 address, or an IPv6 address in brackets. The numbers are not checked.
     package static func isIPAddress(_ name: String) -> Bool {
         let bytes = name.utf8

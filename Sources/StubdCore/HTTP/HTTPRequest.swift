@@ -28,8 +28,8 @@ package struct HTTPRequest: Sendable {
     package var headers: StubHeaders
     package var body: [UInt8]
     package let port: Int
-    /// Whether the host is missing, `localhost` or any IP address, and so is not the name of a service.
-    package let isAddressedLocally: Bool
+    /// Whether the host is missing, `localhost`, any IP address or an alias of stubd, and so does not name a service.
+    package private(set) var isAddressedLocally: Bool
     /// Whether the scheme is certain. It is not for a plain HTTP request, which may stand in for an https one.
     package var isSchemeKnown: Bool
     /// Whether the Swift client's forwarder carried it, so that it can be given a `URLError`.
@@ -70,6 +70,13 @@ package struct HTTPRequest: Sendable {
         host = destination.host
         isAddressedLocally = destination.isLocal
         port = destination.port ?? Self.defaultPort(of: scheme)
+    }
+
+    /// Makes the request count as addressed to stubd itself, if its host is one of these other names for stubd.
+    package mutating func recognize(aliases: Set<String>) {
+        guard !aliases.isEmpty, aliases.contains(host) else { return }
+        isAddressedLocally = true
+        if isForwarded { isProxied = false }
     }
 
     /// About how many bytes it takes on the wire.

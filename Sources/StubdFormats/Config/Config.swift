@@ -29,6 +29,8 @@ package struct Config: Sendable {
     /// Nil for loopback, both IPv4 and IPv6.
     package var bind: String?
     package var hosts: [HostPort] = []
+    /// Further host names that stand for stubd itself, such as that of its container.
+    package var aliases: Set<String> = []
     /// The token for admin calls. It is used only if `bind` is not loopback. Nil for a random one.
     package var token: String?
     /// The folders from which sandboxes may load files, in addition to the one in which the daemon started.
@@ -59,7 +61,7 @@ package struct Config: Sendable {
         let changes: KeyValuePairs<String, Bool> = [
             "port": port != old.port, "bind": bind != old.bind, "hosts": hosts != old.hosts,
             "token": token != old.token, "limits": limits != old.limits, "upstreams": upstreams != old.upstreams,
-            "upstreamCA": upstreamCA != old.upstreamCA,
+            "upstreamCA": upstreamCA != old.upstreamCA, "aliases": aliases != old.aliases,
         ]
         return changes.filter(\.value).map(\.key)
     }

@@ -6,7 +6,7 @@ struct ConfigDecoder {
     private static let keys: [String] = [
         "port", "stubs", "hosts", "failures", "bind", "watch", "cors", "missStatus", "seed", "limits", "token", "allow",
         "upstreams", "upstreamCA", "redact", "accept", "thorough", "volatile", "idempotencyKeys", "errorBody",
-        "wiremockGlobalTemplating", "version", "$schema",
+        "wiremockGlobalTemplating", "aliases", "version", "$schema",
     ]
 
     let file: Location
@@ -49,6 +49,7 @@ struct ConfigDecoder {
         config.port = reader.int(fields["port"], "\"port\"", in: 0...65_535) ?? config.port
         config.bind = fields["bind"].flatMap(bindAddress)
         config.hosts = hosts(fields["hosts"], mainPort: config.port)
+        config.aliases = Set(reader.list(fields["aliases"]).compactMap(alias))
 
         config.stubs = stubs(fields["stubs"])
         config.failures = failures(fields["failures"])
@@ -139,6 +140,16 @@ struct ConfigDecoder {
         }
         let defaultPort = ["http": 80, "https": 443][scheme]
         return "\(scheme)://" + (authority.port == defaultPort ? authority.name : hostAndPort)
+    }
+
+    private func alias(_ json: JSON) -> String? {
+        guard let text = reader.string(json, "an alias") else { return nil }
+        do {
+            return try Authority.name(ofAlias: text)
+        } catch {
+            reader.reportError(at: json, "\(error)")
+            return nil
+        }
     }
 
     private func bindAddress(_ json: JSON) -> String? {

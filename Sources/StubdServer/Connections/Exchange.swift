@@ -129,6 +129,7 @@ package final class Exchange {
             isEncrypted: channel?.isEncrypted == true)
         if channel?.tunnel != nil { request.isProxied = true }
         request.isOnReusedConnection = hasHadEarlierRequest
+        request.recognize(aliases: sandbox.aliases)
 
         hasHadEarlierRequest = true
         body = []
@@ -173,11 +174,17 @@ package final class Exchange {
             corsHeaders = sandbox.corsHeaders(allowing: origin)
         }
 
-        // The Swift client may have forwarded a request for another URL to this port. `unforwarded` gives the request
-        // as the app made it. Any other request is spared that copy.
-        if let sizeRefusal { return refuse(request.unforwarded, with: sizeRefusal) }
+        if let sizeRefusal { return refuse(asTheAppMadeIt(request), with: sizeRefusal) }
+        // Most requests were not forwarded, and are spared the copy.
         if request.headers[Forwarding.originHeader] == nil { return answerFromSandbox(request) }
-        return answerFromSandbox(request.unforwarded)
+        return answerFromSandbox(asTheAppMadeIt(request))
+    }
+
+    /// The Swift client may have forwarded a request for another URL to this port.
+    private func asTheAppMadeIt(_ request: HTTPRequest) -> HTTPRequest {
+        var original = request.unforwarded
+        original.recognize(aliases: sandbox.aliases)
+        return original
     }
 
     private func answer(_ request: HTTPRequest, from admin: AdminAPI) -> Bool {

@@ -31,6 +31,8 @@ final class Sandbox: Sendable {
 
     let keepsAlive: Bool
     let limits: Config.Limits
+    /// Further host names that stand for stubd itself.
+    let aliases: Set<String>
     /// Whether its rule files are the daemon's, so that a reload replaces them.
     let usesDaemonFiles: Bool
     /// When it was made, in milliseconds since 1970.
@@ -44,14 +46,15 @@ final class Sandbox: Sendable {
     private let port: Locked<Port> = Locked(Port())
 
     init(
-        rules: RuleSet, usesDaemonFiles: Bool, limits: Config.Limits, keepsAlive: Bool, isTrial: Bool = false,
+        rules: RuleSet, usesDaemonFiles: Bool, config: Config, keepsAlive: Bool, isTrial: Bool = false,
         upstreams: [Upstream], upstreamTransport: (any UpstreamTransport)?, workers: WorkerPool,
         log: (@Sendable (StubJournalEntry) -> Void)?
     ) {
         self.workers = workers
         self.upstreamTransport = upstreamTransport
         self.keepsAlive = keepsAlive
-        self.limits = limits
+        limits = config.limits
+        aliases = config.aliases
         self.log = log
         self.usesDaemonFiles = usesDaemonFiles
 

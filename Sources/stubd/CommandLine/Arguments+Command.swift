@@ -13,13 +13,13 @@ extension Arguments {
         var flags: [String] {
             let fileFlags = ["--config", "--stubs", "--wiremock-global-templating"]
             let upstreamFlags = ["--upstream", "--upstream-ca", "--upstream-timeout"]
-            let daemonFlags = fileFlags + upstreamFlags + ["--port", "--bind", "--fail", "--quiet", "--log"]
+            let daemonFlags = fileFlags + upstreamFlags + ["--port", "--bind", "--alias", "--fail", "--quiet", "--log"]
 
             let ownFlags: [String] =
                 switch self {
                 case .serve: daemonFlags
                 case .record: daemonFlags + ["--out", "--force", "--redact"]
-                case .run: fileFlags + upstreamFlags + ["--port", "--fail", "--strict"]
+                case .run: fileFlags + upstreamFlags + ["--port", "--alias", "--fail", "--strict"]
                 case .sweep: fileFlags + upstreamFlags + SweepFlags.withValue + SweepFlags.switches
                 case .coverage: fileFlags + ["--failures", "--min", "--report"]
                 case .check: fileFlags + ["--strict"]

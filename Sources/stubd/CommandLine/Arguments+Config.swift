@@ -21,6 +21,7 @@ extension Arguments {
 
         if let port { config.port = port }
         if let bind { config.bind = bind }
+        if !aliases.isEmpty { config.aliases = aliases }
         if !upstreams.isEmpty { config.upstreams = upstreams }
         if let upstreamCA { config.upstreamCA = Location(upstreamCA, from: .workingFolder) }
         if let upstreamTimeout { config.limits.upstreamTimeout = upstreamTimeout }

@@ -54,6 +54,7 @@ extension Arguments.Command {
             \(Self.upstreamFlagsHelp)
               --port N         The main port (8080), for HTTP, HTTPS and as a proxy. 0 picks a free one
               --bind ADDRESS   The address to listen on (127.0.0.1 and ::1)
+              --alias NAME     Another name for stubd's own address, such as its container's. Can repeat
               --fail FAILURE   Answer every request outside sandboxes with this failure, until it is cleared
               --quiet          Print no line for each request
               --log FORMAT     Those lines as text (the default) or json
@@ -117,8 +118,8 @@ extension Arguments.Command {
         case .run:
             """
             Starts a daemon on a free port, runs a command, and ends with its exit code. Misses are summed up on
-            standard error. The command gets STUBD_URL, STUBD_ADMIN_URL, and the variables that make curl, Python and
-            Node use stubd as their proxy and trust its CA.
+            standard error. The command gets STUBD_URL, STUBD_ADMIN_URL, and the variables that make curl, git, Python,
+            Node, Go and the AWS SDKs use stubd as their proxy and trust its CA. A missing command exits 127.
 
             Usage:
               stubd run [FLAGS] -- COMMAND [ARGUMENT]...
@@ -127,6 +128,7 @@ extension Arguments.Command {
             \(Self.upstreamFlagsHelp)
               --fail FAILURE   Answer every request outside sandboxes with this failure
               --port N         This port in place of a free one
+              --alias NAME     Another name for stubd's own address, such as its container's. Can repeat
               --strict         Exit 1 if there was a miss, even if the command succeeded
 
             Example:
@@ -144,7 +146,7 @@ extension Arguments.Command {
               --force          Overwrite files. Without this, a recording takes another name
               --redact A,B     More names of headers, query items and keys that hold secrets. Can repeat
             \(Self.upstreamFlagsHelp)
-              --config, --stubs, --port, --bind, --fail, --quiet, --log
+              --config, --stubs, --port, --bind, --alias, --fail, --quiet, --log
                                As for the daemon. A request that a rule answers is not recorded
 
             Example:

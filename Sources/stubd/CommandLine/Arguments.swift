@@ -14,12 +14,13 @@ struct Arguments {
     static let switches: [String] =
         ["--quiet", "--strict", "--force", "--path", "--renew", "--wiremock-global-templating", "--help", "--version"]
         + SweepFlags.switches
-    private static let repeatableFlags: [String] = ["--stubs", "--report", "--upstream", "--redact"]
+    private static let repeatableFlags: [String] = ["--stubs", "--report", "--upstream", "--redact", "--alias"]
     private static let fileAdvice: String = "name files with --config FILE or --stubs PATH"
 
     private(set) var command: Command = .serve
     private(set) var stubs: [String] = []
     private(set) var port: Int?
+    private(set) var aliases: Set<String> = []
     private(set) var upstreams: [Upstream] = []
     private(set) var upstreamTimeout: Duration?
     private(set) var sweep: SweepFlags = SweepFlags()
@@ -225,6 +226,12 @@ struct Arguments {
                 upstreams.append(try Upstream(value))
             } catch {
                 throw UsageError(message: "--upstream: \(error)")
+            }
+        case "--alias":
+            do {
+                aliases.insert(try Authority.name(ofAlias: value))
+            } catch {
+                throw UsageError(message: "--alias: \(error)")
             }
         case "--log":
             try Self.check(value, isAmong: Self.logFormats)

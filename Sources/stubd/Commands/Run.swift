@@ -4,7 +4,7 @@ import StubdNative
 import StubdServer
 
 /// Starts a daemon, by default on a free port, and runs a command against it. Returns the code to exit with.
-func run(_ arguments: Arguments) throws(StubError) -> Int32 {
+func run(_ arguments: Arguments) throws -> Int32 {
     let setup = try loadFiles(arguments)
     let environment = try ClientEnvironment()
     let executable = try environment.executable(named: arguments.program.first ?? "")

@@ -14,7 +14,7 @@ struct SweptCommand: Sendable {
     private let program: [String]
     private let environment: ClientEnvironment
 
-    init(_ program: [String], flags: SweepFlags) throws(StubError) {
+    init(_ program: [String], flags: SweepFlags) throws {
         environment = try ClientEnvironment()
         executable = try environment.executable(named: program.first ?? "")
         self.program = program
