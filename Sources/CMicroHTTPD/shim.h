@@ -44,6 +44,11 @@ static inline struct MHD_Daemon *stubd_start_daemon(
         MHD_OPTION_END);
 }
 
+// Keeps a response of unknown size from being sent in chunks. The connection is then closed after it.
+static inline void stubd_forbid_chunks(struct MHD_Response *response) {
+    MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
+}
+
 // The connection's GnuTLS session, or NULL.
 static inline void *stubd_connection_session(struct MHD_Connection *connection) {
     const union MHD_ConnectionInfo *info = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);

@@ -19,13 +19,15 @@ extension Responder {
             }
         }
 
+        var call = call
+        call.needsWholeAnswer = entry.isForced || journal.keepsEveryRequest
         entry.upstream = call.upstream.origin
         let pending = PendingUpstreamRequest(
             call: call, entry: entry, injector: entry.isForced ? injectorBeforeRequest : nil, generation: generation)
         return .forward(pending)
     }
 
-    /// Decides what a forwarded request gets, once its upstream has answered or has failed to.
+    /// Decides what a forwarded request gets, once its upstream has answered in full or has failed to.
     package mutating func finish(_ pending: PendingUpstreamRequest, with result: Result<StubResponse, StubError>)
         -> LateReply
     {
@@ -41,12 +43,58 @@ extension Responder {
             reply = recordMiss(miss, status: error.kind.status, in: &entry)
         }
         applyForcedSpeed(to: &reply, for: entry)
-
-        if isCurrent(pending) {
-            entry.clientLeft = journal[entry.number]?.clientLeft ?? false
-            journal.replace(entry)
-        }
+        update(&entry, of: pending)
         return (reply, entry)
+    }
+
+    /// Makes the reply for an answer whose body is passed on as it comes.
+    package mutating func begin(_ pending: PendingUpstreamRequest, head: StubResponse, body: LiveBody) -> LateReply {
+        var reply = Reply(head)
+        reply.liveBody = body
+        reply.hasUnknownLength = body.length == nil
+
+        var entry = pending.entry
+        entry.status = head.status
+        entry.ruleAnswer = Self.answerWithoutBody(headers: head.headers, size: body.length ?? 0)
+        applyForcedSpeed(to: &reply, for: entry)
+        update(&entry, of: pending)
+        return (reply, entry)
+    }
+
+    /// Records how an answer ended that `begin` has started. Returns the entry, if the journal still has it.
+    package mutating func end(_ pending: PendingUpstreamRequest, with outcome: UpstreamOutcome) -> StubJournalEntry? {
+        guard var entry = currentEntry(of: pending) else { return nil }
+
+        switch outcome {
+        case .passedOn(_, let copy?), .answered(let copy):
+            var reply = Reply(copy)
+            reply.isSharedWithRule = false
+            entry.ruleAnswer = reply.ruleAnswer
+        case .passedOn(let size, nil):
+            entry.ruleAnswer = Self.answerWithoutBody(headers: entry.ruleAnswer?.headers ?? [:], size: size)
+        case .failed(let error):
+            entry.miss = StubMiss(reason: error.description, nearest: [])
+        case .cancelled:
+            break
+        }
+        journal.replace(entry)
+        return entry
+    }
+
+    /// The request's entry as the journal has it now, or nil if it is gone.
+    package func currentEntry(of pending: PendingUpstreamRequest) -> StubJournalEntry? {
+        isCurrent(pending) ? journal[pending.entry.number] : nil
+    }
+
+    private mutating func update(_ entry: inout StubJournalEntry, of pending: PendingUpstreamRequest) {
+        guard isCurrent(pending) else { return }
+        entry.clientLeft = journal[entry.number]?.clientLeft ?? false
+        journal.replace(entry)
+    }
+
+    private static func answerWithoutBody(headers: StubHeaders, size: Int) -> StubJournalEntry.RuleAnswer {
+        StubJournalEntry.RuleAnswer(
+            contentType: headers["Content-Type"], size: size, delay: .zero, body: nil, headers: headers)
     }
 
     /// False if there has been a reset since the request arrived. Its entry's number then belongs to another request.
@@ -68,6 +116,9 @@ extension Responder {
             return recordReply(injection.reply, in: &entry)
         }
 
+        if entry.method == "HEAD", response.headers["Content-Length"] == nil, StubResponse.allowsBody(response.status) {
+            upstreamReply.hasUnknownLength = true
+        }
         entry.markAsNotForced()
         return recordReply(upstreamReply, in: &entry)
     }

@@ -6,10 +6,13 @@ import StubdServer
 package struct ResponseFraming {
     package let headers: StubHeaders
     package let size: Int
+    /// False for an upstream's answer that states no length. `size` then has no meaning.
+    package let isSizeKnown: Bool
 
     package init(of reply: Reply, options: SendOptions) {
         var headers = reply.headers
-        var size = reply.sentBody.size
+        var size = reply.sentSize ?? 0
+        isSizeKnown = reply.sentSize != nil
         if options.closesConnection { headers["Connection"] = "close" }
 
         // libmicrohttpd 0.9.75 sends a stray last chunk after a chunked reply that has no body.

@@ -55,7 +55,10 @@ struct RecordedEndpoint: Sendable {
     }
 
     private static func areAlike(_ first: StubResponse, _ second: StubResponse) -> Bool {
-        guard first.status == second.status, first.body == second.body else { return false }
+        // The timing of a stream differs each time too.
+        let areStreams = first.body.stream != nil && second.body.stream != nil
+        let haveSameBody = areStreams ? first.body.content == second.body.content : first.body == second.body
+        guard first.status == second.status, haveSameBody else { return false }
         return significantHeaders.allSatisfy { first.headers.values(of: $0) == second.headers.values(of: $0) }
     }
 }

@@ -11,6 +11,8 @@ package struct Recorder: Sendable {
 
     private let folder: OutputFolder
     private let overwrites: Bool
+    /// Whether the upstream's URLs in a body are to lead to the replay.
+    package var rewritesURLs: Bool = false
     private var redactor: Redactor
     /// Each key is a matcher for a method, a host and a path.
     private var endpoints: [StubMatcher: RecordedEndpoint] = [:]
@@ -30,6 +32,14 @@ package struct Recorder: Sendable {
     /// A fixture is written before the rule that names it, so that the folder can be loaded at any moment.
     package mutating func record(_ call: UpstreamCall, answer: StubResponse) throws(StubError) -> String? {
         if let reason = Self.reasonNotToRecord(answer) { return reason }
+        if let encoding = answer.headers["Content-Encoding"], answer.body != .empty,
+            !encoding.equalsIgnoringCase("identity")
+        {
+            throw StubError(
+                .unexpectedAnswer,
+                "its body has the encoding \(encoding.quoted) and cannot be unpacked, so it cannot be searched for "
+                    + "secrets; save it by hand")
+        }
 
         let request = call.request
         let requestBody = request.unpackedBody(context: redactor.context)
@@ -45,7 +55,7 @@ package struct Recorder: Sendable {
         let note = noteOfExistingFile(for: endpoint, preferredStem: preferredStem)
         claimedPaths.insert(endpoint.stem.lowercased() + StubFile.ownSuffix)
 
-        let response = try store(answer, for: &endpoint)
+        let response = try store(answer, to: call, for: &endpoint)
         let rulesChanged = endpoint.add(response, request: matcher, body: redactor.matcher(ofBody: request))
         if rulesChanged {
             try folder.write(RuleExport.ruleFile(endpoint.rules), to: endpoint.stem + StubFile.ownSuffix)
@@ -82,17 +92,20 @@ package struct Recorder: Sendable {
     }
 
     /// Redacts a response and writes its body to a fixture. Returns the response as the rule has it.
-    private mutating func store(_ answer: StubResponse, for endpoint: inout RecordedEndpoint) throws(StubError)
-        -> StubResponse
+    private mutating func store(_ answer: StubResponse, to call: UpstreamCall, for endpoint: inout RecordedEndpoint)
+        throws(StubError) -> StubResponse
     {
+        let type = answer.headers["Content-Type"]
         var response = answer
         for name in Self.droppedHeaders { response.headers[name] = nil }
         response.headers = redactor.redacted(response.headers)
-        guard answer.body != .empty else { return response }
+        response.changeContent { [redactor] in redactor.redacted($0, type: type) }
+        response = response.leadingBackToReplay(of: call, rewritesBody: rewritesURLs)
 
-        let type = answer.headers["Content-Type"]
-        let content = redactor.redacted(answer.body.content, type: type)
-        let path = try writeFixture(content, type: type, for: &endpoint)
+        // The pieces of a stream stay in the rule, beside their timing.
+        guard response.body != .empty, response.body.stream == nil else { return response }
+
+        let path = try writeFixture(response.body.content, type: type, for: &endpoint)
         // A rule file holds only the fixture's path, so the content need not stay in memory.
         response.body = .file(path: path, content: [])
         return response

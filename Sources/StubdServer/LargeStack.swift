@@ -2,7 +2,7 @@ import Dispatch
 import StubdCore
 
 extension ThreadPool {
-    static let withLargeStacks: ThreadPool = ThreadPool { try NativeThread($0).detach() }
+    package static let withLargeStacks: ThreadPool = ThreadPool { try NativeThread($0).detach() }
 }
 
 /// Runs work that walks JSON recursively on a thread with a large stack, and waits for it.

@@ -9,7 +9,7 @@ package final class StubServer: Sendable {
     /// Where the server reports each request and each warning.
     package struct Output: Sendable {
         let request: (@Sendable (StubJournalEntry) -> Void)?
-        let warning: @Sendable (String) -> Void
+        package let warning: @Sendable (String) -> Void
 
         package init(
             request: (@Sendable (StubJournalEntry) -> Void)? = nil,

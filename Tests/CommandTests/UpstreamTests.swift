@@ -60,7 +60,7 @@ import Testing
 
         let arrivedHeaders = try #require(journal(of: service).first?["headers"]?.members)
         let arrivedNames = arrivedHeaders.map(\.key).sorted()
-        #expect(arrivedNames == ["Accept-Encoding", "Authorization", "Content-Length", "Host", "Via"])
+        #expect(arrivedNames == ["Authorization", "Content-Length", "Host", "Via"])
         #expect(try journal(of: daemon).last?["upstream"]?.string == service.url)
     }
 

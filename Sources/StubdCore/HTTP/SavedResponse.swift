@@ -52,9 +52,9 @@ package struct SavedResponse {
 
     // MARK: The head
 
-    /// The status and headers at the start of `bytes`, with nothing removed, or nil if there is no status line.
+    /// The status and headers of a head that came on the wire, with nothing removed, or nil if there is no status line.
     package static func head(in bytes: [UInt8]) throws(StubError) -> (status: Int, headers: StubHeaders)? {
-        guard let head = try parseHead(bytes[...]) else { return nil }
+        guard let head = try parseHead(bytes[...], decodingLines: String.init(headerBytes:)) else { return nil }
         return (head.status, head.headers)
     }
 
@@ -69,12 +69,14 @@ package struct SavedResponse {
         return head
     }
 
-    private static func parseHead(_ bytes: ArraySlice<UInt8>) throws(StubError) -> Head? {
+    private static func parseHead(
+        _ bytes: ArraySlice<UInt8>, decodingLines decode: (ArraySlice<UInt8>) -> String = { $0.headerText }
+    ) throws(StubError) -> Head? {
         var rest = bytes
         guard rest.starts(with: "HTTP/".utf8), let statusLine = rest.popLine()?.lossyText else { return nil }
         guard let status = parseStatus(in: statusLine) else { return nil }
 
-        let headers = try popHeaders(from: &rest)
+        let headers = try popHeaders(from: &rest, decodingLines: decode)
         return Head(statusLine: statusLine, status: status, headers: headers, rest: rest)
     }
 
@@ -86,10 +88,12 @@ package struct SavedResponse {
     }
 
     /// Removes the header lines and the empty line after them from the start of `bytes`.
-    private static func popHeaders(from bytes: inout ArraySlice<UInt8>) throws(StubError) -> StubHeaders {
+    private static func popHeaders(
+        from bytes: inout ArraySlice<UInt8>, decodingLines decode: (ArraySlice<UInt8>) -> String
+    ) throws(StubError) -> StubHeaders {
         var fields: [(key: String, value: String)] = []
         while let line = bytes.popLine(), !line.isEmpty {
-            let text = line.headerText
+            let text = decode(line)
 
             // A line that starts with white space continues the header before it (RFC 9112, section 5.2).
             if line.first?.isBlank == true, !fields.isEmpty {

@@ -41,19 +41,36 @@ package struct Upstream: Sendable, Hashable {
         return authority.name
     }
 
+    /// The ways in which the service may write its own origin in a URL, in lower case.
+    package var ownOrigins: [String] {
+        let scheme = origin.cut(at: ":").before
+        var origins = Self.spellings(of: authority, scheme: scheme)
+        if let alias {
+            origins += ["https", "http"].flatMap { Self.spellings(of: alias, scheme: $0) }
+        }
+        return origins
+    }
+
+    private static func spellings(of authority: Authority, scheme: String) -> [String] {
+        let withoutPort = "\(scheme)://\(authority.name)"
+        let defaultPort = scheme == "https" ? 443 : 80
+        let port = authority.port ?? defaultPort
+        return port == defaultPort ? [withoutPort, "\(withoutPort):\(port)"] : ["\(withoutPort):\(port)"]
+    }
+
     /// Chooses the upstream whose host a request names. A request that only names stubd itself goes to the first one.
     package static func pick(for request: HTTPRequest, among upstreams: [Upstream]) -> UpstreamCall? {
         guard request.target.hasPrefix("/"), request.method != "CONNECT" else { return nil }
 
         if request.isAddressedLocally, !request.isProxied {
             guard let first = upstreams.first else { return nil }
-            return UpstreamCall(upstream: first, request: request, target: first.basePath + request.target)
+            return UpstreamCall(upstream: first, request: request, pathPrefix: first.basePath)
         }
 
         guard let upstream = upstreams.first(where: { $0.isNamed(by: request) }) else { return nil }
         // With the upstream `https://api.example.test/v2`, a request for that host has `/v2` in its path already.
         let prefix = upstream.alias == nil ? "" : upstream.basePath
-        return UpstreamCall(upstream: upstream, request: request, target: prefix + request.target)
+        return UpstreamCall(upstream: upstream, request: request, pathPrefix: prefix)
     }
 
     private func isNamed(by request: HTTPRequest) -> Bool {

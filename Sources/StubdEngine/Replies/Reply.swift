@@ -30,6 +30,8 @@ package struct Reply: Sendable {
         var gate: String?
         var failure: StubFailure?
         var pieceEnds: [Int] = []
+        var liveBody: LiveBody?
+        var hasUnknownLength: Bool = false
     }
 
     /// An optional `Extras` on the heap. It keeps `Reply` small, which matters because a reply is copied several times
@@ -119,6 +121,18 @@ package struct Reply: Sendable {
     /// forced failure drops the schedule, and `early-end` still needs them.
     var pieceEnds: [Int] { extras.pieceEnds }
 
+    /// Set if the body is still coming from an upstream. `body` is then empty.
+    package var liveBody: LiveBody? {
+        get { extras.liveBody }
+        set { extras.liveBody = newValue }
+    }
+
+    /// Whether it passes on an upstream's answer that states no length, and so must state none itself.
+    package var hasUnknownLength: Bool {
+        get { extras.hasUnknownLength }
+        set { extras.hasUnknownLength = newValue }
+    }
+
     // MARK: How it is sent
 
     /// Whether it has nothing but a status, headers, a body in memory and maybe a delay.
@@ -139,11 +153,17 @@ package struct Reply: Sendable {
     package var isPiecemeal: Bool {
         if isSimple { return false }
         guard case .whole = delivery else { return true }
-        return bandwidth != nil || !body.schedule.isEmpty
+        return bandwidth != nil || !body.schedule.isEmpty || liveBody != nil
     }
 
     /// Whether the request may be kept waiting, because the reply is late, slow, cut short or broken.
     package var mayWait: Bool { delay > .zero || isPiecemeal }
+
+    /// The size of the body that a client gets, or nil if that is not known in advance.
+    package var sentSize: Int? {
+        if hasUnknownLength { return nil }
+        return liveBody?.length ?? sentBody.size
+    }
 
     /// The body that a client gets, which is empty under a status such as 204.
     package var sentBody: ReplyBody { StubResponse.allowsBody(status) ? body : .bytes([]) }

@@ -41,6 +41,8 @@ package struct Config: Sendable {
     package var acceptances: [StubAcceptance] = []
     package var upstreams: [Upstream] = []
     package var upstreamCA: Location?
+    /// Whether an upstream's own URLs in a body are changed to lead to stubd.
+    package var rewritesURLs: Bool = false
     /// Names that a recording treats as secret, in addition to the built-in ones.
     package var redactedNames: [String] = []
     package var watchesFiles: Bool = true
@@ -62,6 +64,7 @@ package struct Config: Sendable {
             "port": port != old.port, "bind": bind != old.bind, "hosts": hosts != old.hosts,
             "token": token != old.token, "limits": limits != old.limits, "upstreams": upstreams != old.upstreams,
             "upstreamCA": upstreamCA != old.upstreamCA, "aliases": aliases != old.aliases,
+            "rewriteURLs": rewritesURLs != old.rewritesURLs,
         ]
         return changes.filter(\.value).map(\.key)
     }

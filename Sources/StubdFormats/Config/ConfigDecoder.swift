@@ -6,7 +6,7 @@ struct ConfigDecoder {
     private static let keys: [String] = [
         "port", "stubs", "hosts", "failures", "bind", "watch", "cors", "missStatus", "seed", "limits", "token", "allow",
         "upstreams", "upstreamCA", "redact", "accept", "thorough", "volatile", "idempotencyKeys", "errorBody",
-        "wiremockGlobalTemplating", "aliases", "version", "$schema",
+        "wiremockGlobalTemplating", "aliases", "rewriteURLs", "version", "$schema",
     ]
 
     let file: Location
@@ -72,6 +72,7 @@ struct ConfigDecoder {
 
         config.upstreams = upstreams(fields["upstreams"])
         config.upstreamCA = reader.string(fields["upstreamCA"], "\"upstreamCA\"").map(location)
+        config.rewritesURLs = reader.bool(fields["rewriteURLs"], "\"rewriteURLs\"") ?? false
         config.redactedNames = strings(fields["redact"], "\"redact\"")
 
         config.watchesFiles = reader.bool(fields["watch"], "\"watch\"") ?? true

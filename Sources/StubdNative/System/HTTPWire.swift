@@ -56,6 +56,12 @@ final class HTTPWire: Wire, @unchecked Sendable {
         if let cached = responseCache.response(for: reply, options: options) { return cached }
 
         let framing = ResponseFraming(of: reply, options: options)
+        guard framing.isSizeKnown else {
+            let response = PreparedResponse(headers: framing.headers, size: nil, stream: stream)
+            if options.omitsBody { response?.forbidChunks() }
+            return response
+        }
+
         // The sizes differ for an answer to HEAD that states the length of a body which it does not have.
         guard stream == nil, framing.size == reply.sentBody.size else {
             return PreparedResponse(headers: framing.headers, size: framing.size, stream: stream)
@@ -79,7 +85,8 @@ private func collectHeader(
     // libmicrohttpd 0.9.75 keeps the spaces after a value and 1.0 drops them, so they are trimmed here.
     let valueBytes = UnsafeRawBufferPointer(start: value, count: value.map { strlen($0) } ?? 0)
     let trimmedValue = UnsafeRawBufferPointer(rebasing: valueBytes.trimmingBlanks)
-    collected.pointee.headers.put(String(cString: name), trimmedValue.lossyText, at: collected.pointee.count)
+    let valueText = String(headerBytes: trimmedValue)
+    collected.pointee.headers.put(String(cString: name), valueText, at: collected.pointee.count)
     collected.pointee.count += 1
     return .YES
 }

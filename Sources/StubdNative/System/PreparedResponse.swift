@@ -19,11 +19,15 @@ final class PreparedResponse {
     }
 
     /// A response whose body is copied from `stream`, one block at a time. The stream is nil for an answer to HEAD.
-    convenience init?(headers: StubHeaders, size: Int, stream: BodyStream?) {
+    ///
+    /// With no size, the body is sent in chunks.
+    convenience init?(headers: StubHeaders, size: Int?, stream: BodyStream?) {
         let retainedStream = stream.map(Unmanaged.passRetained)
-        let blockSize = min(BodyStream.blockSize, max(size, 1))
+        let blockSize = min(BodyStream.blockSize, max(size ?? .max, 1))
+        // This is the value of MHD_SIZE_UNKNOWN.
+        let unknownSize = UInt64.max
         let response = MHD_create_response_from_callback(
-            UInt64(size), blockSize, readBody, retainedStream?.toOpaque(), releaseStream)
+            size.map(UInt64.init) ?? unknownSize, blockSize, readBody, retainedStream?.toOpaque(), releaseStream)
         if response == nil { retainedStream?.release() }
         self.init(response, headers: headers)
     }
@@ -40,10 +44,14 @@ final class PreparedResponse {
 
     deinit { MHD_destroy_response(handle) }
 
+    /// Makes a response of unknown size end with its connection. To a HEAD, libmicrohttpd 0.9.75 would send a stray chunk.
+    func forbidChunks() { stubd_forbid_chunks(handle) }
+
     private func addHeader(_ name: String, _ value: String) {
         // libmicrohttpd refuses an empty value, and a space means the same on the wire. It also refuses the headers
         // that it decides by itself (Content-Length, Connection: keep-alive), so the result is ignored.
-        MHD_add_response_header(handle, name, value.isEmpty ? " " : value)
+        let bytes = (value.isEmpty ? " " : value).headerBytes
+        MHD_add_response_header(handle, name, bytes.map(CChar.init(truncatingIfNeeded:)) + [0])
     }
 }
 
@@ -63,11 +71,14 @@ private func releaseBody(context: UnsafeMutableRawPointer?) {
 private func readBody(
     context: UnsafeMutableRawPointer?, position: UInt64, buffer: UnsafeMutablePointer<CChar>?, capacity: Int
 ) -> Int {
-    // This is the value of MHD_CONTENT_READER_END_WITH_ERROR.
+    // These are the values of MHD_CONTENT_READER_END_OF_STREAM and MHD_CONTENT_READER_END_WITH_ERROR.
+    let endOfStream = -1
     let endWithError = -2
     guard let context else { return endWithError }
     let stream = Unmanaged<BodyStream>.fromOpaque(context).takeUnretainedValue()
-    guard let piece = stream.next(from: Int(position), atMost: capacity) else { return endWithError }
+    guard let piece = stream.next(from: Int(position), atMost: capacity) else {
+        return stream.hasEnded ? endOfStream : endWithError
+    }
 
     piece.withUnsafeBytes { UnsafeMutableRawBufferPointer(start: buffer, count: capacity).copyMemory(from: $0) }
     return piece.count

@@ -10,6 +10,7 @@ package final class BodyStream {
     private enum Source {
         case bytes([UInt8])
         case file(FixtureFile, start: Int)
+        case live(LiveBody)
     }
 
     /// The most that a transport should ask for at once. A body of up to this size needs no stream, unless it is slow,
@@ -31,16 +32,20 @@ package final class BodyStream {
     private let start: ContinuousClock.Instant = .now
     /// The pause between checks that the client has all bytes before a reset. It doubles with each check.
     private var drainPause: Duration = .milliseconds(1)
+    /// Whether a body of unknown length has been sent in full.
+    package private(set) var hasEnded: Bool = false
 
     init(_ reply: Reply, on connection: Connection, wire: any Wire) throws(StubError) {
         let body = reply.sentBody
-        if case .file(let path, let fileSize, let range) = body.withoutSchedule {
+        if let liveBody = reply.liveBody {
+            source = .live(liveBody)
+        } else if case .file(let path, let fileSize, let range) = body.withoutSchedule {
             source = .file(try FixtureFile(path: path, size: fileSize), start: range.lowerBound)
         } else {
             source = .bytes(body.bytesInMemory)
         }
 
-        size = body.size
+        size = reply.sentSize ?? .max
         bandwidth = reply.bandwidth
         schedule = body.schedule[...]
         cut = if case .cut(let position, let ending) = reply.delivery { (position, ending) } else { nil }
@@ -50,7 +55,8 @@ package final class BodyStream {
 
     /// Returns the next piece of the body.
     ///
-    /// An empty piece means that the connection was suspended, and nil means that the transport must close it.
+    /// An empty piece means that the connection was suspended, and nil means that the transport must close it, unless
+    /// `hasEnded` is set.
     package func next(from position: Int, atMost room: Int) -> ArraySlice<UInt8>? {
         if connection.isInterrupted { return reset() }
 
@@ -78,6 +84,18 @@ package final class BodyStream {
         switch source {
         case .bytes(let bytes): return bytes[position..<position + count]
         case .file(let file, let offset): return file.bytes(at: offset + position, count: count)
+        case .live(let body): return take(atMost: count, from: body)
+        }
+    }
+
+    private func take(atMost count: Int, from body: LiveBody) -> ArraySlice<UInt8>? {
+        switch body.take(atMost: count) {
+        case .bytes(let bytes): return bytes
+        case .pending: return wait(.forBody)
+        case .broken: return nil
+        case .ended:
+            hasEnded = true
+            return nil
         }
     }
 

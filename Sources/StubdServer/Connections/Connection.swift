@@ -31,18 +31,20 @@ package final class Connection: Sendable {
         case forAnswer
         /// A reply from the admin API, an upstream or a gate.
         case forReply(endsWhenClientLeaves: Bool)
+        /// More of a body that comes from an upstream.
+        case forBody
 
         fileprivate var deadline: ContinuousClock.Instant? {
             switch self {
             case .until(let deadline), .poll(let deadline): deadline
-            case .untilClientLeaves, .forAnswer, .forReply: nil
+            case .untilClientLeaves, .forAnswer, .forReply, .forBody: nil
             }
         }
 
         fileprivate var endsWhenClientLeaves: Bool {
             switch self {
             case .until(let deadline): deadline - .now > Connection.longestWaitAfterHalfClose
-            case .poll, .untilClientLeaves: true
+            case .poll, .untilClientLeaves, .forBody: true
             case .forAnswer: false
             case .forReply(let endsWhenClientLeaves): endsWhenClientLeaves
             }
@@ -52,6 +54,11 @@ package final class Connection: Sendable {
             if case .forAnswer = self { return false }
             return true
         }
+
+        fileprivate var isForBody: Bool {
+            if case .forBody = self { return true }
+            return false
+        }
     }
 
     /// A wait that is under way.
@@ -59,6 +66,7 @@ package final class Connection: Sendable {
         let wire: any Wire
         let endsWhenClientLeaves: Bool
         let recordsClientLeaving: Bool
+        let isForBody: Bool
         let timer: EventLoop.Registration?
     }
 
@@ -72,6 +80,8 @@ package final class Connection: Sendable {
         var suspensionCount: Int = 0
         var deliveredAnswer: Answer?
         var deliveredReply: Reply?
+        /// Whether more of an upstream's body has come while the connection was not waiting for it.
+        var hasUnseenBody: Bool = false
         /// What ends the current admin call's wait, if its client leaves.
         var onClientLeaving: EventLoop.Action?
         var hasClientLeft: Bool = false
@@ -172,8 +182,12 @@ package final class Connection: Sendable {
             let timer = wait.deadline.map { scheduleResume(at: $0, ofSuspension: suspensionNumber) }
             state.suspension = Suspension(
                 wire: wire, endsWhenClientLeaves: endsWhenClientLeaves, recordsClientLeaving: wait.recordsClientLeaving,
-                timer: timer)
+                isForBody: wait.isForBody, timer: timer)
 
+            if wait.isForBody, state.hasUnseenBody {
+                state.hasUnseenBody = false
+                resume(&state)
+            }
             if state.deliveredAnswer != nil || state.deliveredReply != nil { resume(&state) }
             return true
         }
@@ -213,6 +227,17 @@ package final class Connection: Sendable {
 
     /// Removes and returns the reply that `deliver` was given. It is nil if the wait ended for another reason.
     func takeDeliveredReply() -> Reply? { state.withLock { $0.isInterrupted ? nil : $0.deliveredReply.take() } }
+
+    /// Says that more of an upstream's body has come, or its end. It may come before the connection waits for it.
+    func announceBody() {
+        state.withLock { state in
+            if state.suspension?.isForBody == true {
+                resume(&state)
+            } else {
+                state.hasUnseenBody = true
+            }
+        }
+    }
 
     private func scheduleResume(at deadline: ContinuousClock.Instant, ofSuspension number: Int)
         -> EventLoop.Registration

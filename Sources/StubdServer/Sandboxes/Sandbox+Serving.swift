@@ -42,7 +42,9 @@ extension Sandbox {
 
             if case .forward(let pending) = answer {
                 // A forwarded request is logged when its upstream has answered.
-                forward(pending, on: connection)
+                let relay = UpstreamRelay(pending, in: self, on: connection)
+                state.upstreamRelays[connection.id] = relay
+                upstreamTransport?.send(pending.call, to: relay)
             } else if let log, let entry {
                 log(entry)
             }

@@ -27,6 +27,8 @@ struct SandboxState {
     var lastUse: ContinuousClock.Instant = .now
     /// Keyed by connection id.
     var openConnections: [Int: Connection] = [:]
+    /// The requests that are with an upstream, by connection id.
+    var upstreamRelays: [Int: UpstreamRelay] = [:]
     /// Keyed by connection id.
     private var holds: [Int: Hold] = [:]
     private var watchers: [Int: Watcher] = [:]
@@ -106,6 +108,7 @@ struct SandboxState {
 
     mutating func endHold(of connection: Connection) {
         if holds.removeValue(forKey: connection.id) != nil { lastUse = .now }
+        upstreamRelays.removeValue(forKey: connection.id)?.cancel()
     }
 
     /// Makes every held request end with a TCP reset.

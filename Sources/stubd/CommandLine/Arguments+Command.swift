@@ -12,7 +12,7 @@ extension Arguments {
         /// The flags that the command takes.
         var flags: [String] {
             let fileFlags = ["--config", "--stubs", "--wiremock-global-templating"]
-            let upstreamFlags = ["--upstream", "--upstream-ca", "--upstream-timeout"]
+            let upstreamFlags = ["--upstream", "--upstream-ca", "--upstream-timeout", "--rewrite-urls"]
             let daemonFlags = fileFlags + upstreamFlags + ["--port", "--bind", "--alias", "--fail", "--quiet", "--log"]
 
             let ownFlags: [String] =

@@ -24,6 +24,7 @@ extension Arguments {
         if !aliases.isEmpty { config.aliases = aliases }
         if !upstreams.isEmpty { config.upstreams = upstreams }
         if let upstreamCA { config.upstreamCA = Location(upstreamCA, from: .workingFolder) }
+        if has("--rewrite-urls") { config.rewritesURLs = true }
         if let upstreamTimeout { config.limits.upstreamTimeout = upstreamTimeout }
     }
 }

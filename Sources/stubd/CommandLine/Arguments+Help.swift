@@ -10,7 +10,8 @@ extension Arguments.Command {
     private static let upstreamFlagsHelp: String = """
           --upstream URL   A real service for requests that have no rule. HOST=URL sends that host's there. Can repeat
           --upstream-ca FILE, --upstream-timeout TIME
-                           The authorities to trust for it, and how long it may take (30s)
+                           The authorities to trust for it, and how long it may be silent (30s)
+          --rewrite-urls   Make the service's own URLs in a body lead to stubd
         """
 
     /// A line for each command that has a name.

@@ -13,7 +13,7 @@ struct Arguments {
     /// The flags that take no value.
     static let switches: [String] =
         ["--quiet", "--strict", "--force", "--path", "--renew", "--wiremock-global-templating", "--help", "--version"]
-        + SweepFlags.switches
+        + ["--rewrite-urls"] + SweepFlags.switches
     private static let repeatableFlags: [String] = ["--stubs", "--report", "--upstream", "--redact", "--alias"]
     private static let fileAdvice: String = "name files with --config FILE or --stubs PATH"
 

@@ -7,7 +7,7 @@ import StubdServer
 func record(_ arguments: Arguments) throws(StubError) -> Bool {
     let outputPath = arguments.output ?? ""
     let folder = try OutputFolder(outputPath, from: .workingFolder)
-    guard CurlTransfer.isAvailable else { throw StubError(.unavailable, "recording needs libcurl; install it") }
+    guard CurlLibrary.isAvailable else { throw StubError(.unavailable, "recording needs libcurl; install it") }
     try folder.checkWritable()
 
     let recording = Locked(Recording())
@@ -17,6 +17,7 @@ func record(_ arguments: Arguments) throws(StubError) -> Bool {
         recording.withLock {
             $0.recorder = Recorder(
                 into: folder, overwrites: arguments.isForced, secrets: secrets, context: setup.rules.context)
+            $0.recorder?.rewritesURLs = setup.config.rewritesURLs
         }
         return { call, answer in
             recording.withLock { $0.add(call, answer: answer, reportingTo: log) }
@@ -39,14 +40,15 @@ private struct Recording {
     var recorder: Recorder?
     var hasLostExchange: Bool = false
 
-    mutating func add(_ call: UpstreamCall, answer: StubResponse, reportingTo log: Log) {
+    mutating func add(_ call: UpstreamCall, answer: Result<StubResponse, StubError>, reportingTo log: Log) {
         do {
-            if let note = try recorder?.record(call, answer: answer) {
+            if let note = try recorder?.record(call, answer: answer.get()) {
                 log.add("stubd: \(note)")
             }
         } catch {
             hasLostExchange = true
-            log.add("stubd: an exchange was not recorded: \(error)")
+            let request = "\(call.request.method) \(call.request.path)".excerpt()
+            log.add("stubd: the answer to \(request) was not recorded: \(error)")
         }
     }
 }

@@ -23,8 +23,9 @@ func run(_ arguments: Arguments) throws -> Int32 {
         },
         warning: { errorLog.add("stubd: \($0)") })
 
+    let upstreamClient = try UpstreamClient(setup, warn: serverOutput.warning)
     let server = try StubServer(
-        setup, on: NativeTransport.self, upstreamTransport: UpstreamClient(setup.config), output: serverOutput)
+        setup, on: NativeTransport.self, upstreamTransport: upstreamClient, output: serverOutput)
     defer { server.stop() }
     let url = try openPorts(of: server, setup: setup, forcing: arguments.failure).url
     let watcher: FileWatcher? = FileWatcher(server, applyFlags: { arguments.apply(to: &$0) }, report: errorLog.add)

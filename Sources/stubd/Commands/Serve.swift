@@ -7,7 +7,7 @@ import StubdServer
 /// Serves until SIGINT or SIGTERM.
 /// - Parameter makeObserver: Gets the loaded files and the log of warnings. It may return a closure, which then sees
 ///   each answer of an upstream.
-func serve(_ arguments: Arguments, makeObserver: (Setup, Log) -> UpstreamClient.Observer? = { _, _ in nil })
+func serve(_ arguments: Arguments, makeObserver: (Setup, Log) -> UpstreamSettings.Observer? = { _, _ in nil })
     throws(StubError)
 {
     let setup = try loadFiles(arguments)
@@ -22,11 +22,12 @@ func serve(_ arguments: Arguments, makeObserver: (Setup, Log) -> UpstreamClient.
         request: arguments.isQuiet ? nil : logRequest,
         warning: { errorLog.add("stubd: \($0)") })
 
-    let upstreamClient = try UpstreamClient(setup.config, observer: makeObserver(setup, errorLog))
+    let upstreamClient = try UpstreamClient(setup, observer: makeObserver(setup, errorLog), warn: serverOutput.warning)
     let server = try StubServer(
         setup, on: NativeTransport.self, upstreamTransport: upstreamClient, output: serverOutput)
     defer {
         server.stop()
+        upstreamClient?.waitForExchanges()
         outputLog.finish()
         errorLog.finish()
     }

@@ -32,8 +32,9 @@ func sweep(_ arguments: Arguments) throws -> Bool {
     Process.raiseDescriptorLimit()
     endProcessOnStopSignal()
 
+    let upstreamClient = try UpstreamClient(setup) { Process.write("stubd: \($0)\n", to: .error) }
     let server = try StubServer(
-        setup, on: NativeTransport.self, upstreamTransport: UpstreamClient(setup.config), output: StubServer.Output())
+        setup, on: NativeTransport.self, upstreamTransport: upstreamClient, output: StubServer.Output())
     defer { server.stop() }
     let runner = try makeRunner(of: command, on: server, flags: flags)
 

@@ -1,13 +1,21 @@
-private import CCurl
+internal import CCurl
 import StubdCore
 
-/// One exchange through libcurl.
-///
-/// It has a connection of its own, so that libcurl never sends a request twice. It verifies TLS, follows no redirect,
-/// uses no proxy, and decodes a compressed body.
+/// One exchange through libcurl. It verifies TLS, follows no redirect, uses no proxy, and decodes no body.
 final class CurlTransfer {
+    /// Takes the answer as it comes.
+    protocol Reader {
+        /// It is asked several times a second. The transfer stops once this is false.
+        func wantsMore() -> Bool
+        /// Takes the status line and the headers of the final answer.
+        func read(head: [UInt8])
+        func read(body piece: [UInt8])
+    }
+
     enum Failure: Error {
-        case noLibrary, timedOut, tooLarge
+        case noLibrary
+        /// The reader wanted no more.
+        case stopped
         /// The server's certificate is not trusted.
         case unverified(String)
         case other(String)
@@ -16,41 +24,23 @@ final class CurlTransfer {
     /// 1 MiB.
     private static let largestHead: Int = 1 << 20
 
-    /// libcurl's functions, or nil if it is not installed. Sharing them is safe, because they are only ever read.
-    nonisolated(unsafe) private static let library: stubd_curl? = {
-        #if os(Linux)
-        let names = ["libcurl.so.4", "libcurl-gnutls.so.4"]
-        #else
-        // Given a bare name, dyld would also look in the working folder, and load whatever stands there.
-        let names = ["/usr/lib/libcurl.4.dylib"]
-        #endif
+    private let reader: any Reader
+    /// The lines of the head so far. Nil once the reader has had it.
+    private var head: [UInt8]? = []
 
-        var curl = stubd_curl()
-        for name in names {
-            if stubd_curl_load(name, &curl) == 1 { return curl }
-        }
-        return nil
-    }()
-
-    static var isAvailable: Bool { library != nil }
-
-    /// The status line and the headers of the final answer, followed by any trailers.
-    private(set) var head: [UInt8] = []
-    private(set) var body: [UInt8] = []
-    private let largestBody: Int
-    private var isTooLarge: Bool = false
-
-    init(largestBody: Int) {
-        self.largestBody = largestBody
-    }
+    init(reader: any Reader) { self.reader = reader }
 
     /// Sends the request, and blocks until the whole answer has come.
-    /// - Parameter caFile: A file of the authorities to trust, or nil for the system's.
-    func perform(_ call: UpstreamCall, headers: [String], timeout: Duration, caFile: String?) throws(Failure) {
-        guard let curl = Self.library, let handle = curl.`init`() else { throw .noLibrary }
+    /// - Parameters:
+    ///   - headers: The lines of the headers.
+    ///   - caFile: A file of the authorities to trust, or nil for the system's.
+    func perform(_ call: UpstreamCall, headers: [String], caFile: String?) throws(Failure) {
+        guard let curl = CurlLibrary.functions, let handle = curl.`init`() else { throw .noLibrary }
 
         // libcurl copies the strings of its options, but not these three, so they must outlive the transfer.
-        let headerList: UnsafeMutableRawPointer? = headers.reduce(nil) { list, line in curl.append(list, line) }
+        let headerList: UnsafeMutableRawPointer? = headers.reduce(nil) { list, line in
+            curl.append(list, line.headerBytes.map(CChar.init(truncatingIfNeeded:)) + [0])
+        }
         let errorBuffer = UnsafeMutablePointer<CChar>.allocate(capacity: STUBD_CURL_ERROR_SIZE)
         // The extra byte gives an empty body an address too.
         let upload = UnsafeMutableBufferPointer<UInt8>.allocate(capacity: call.request.body.count + 1)
@@ -66,51 +56,51 @@ final class CurlTransfer {
         var options = CurlOptions(curl: curl, handle: handle)
         options.setDestination(of: call)
         options.set(STUBD_CURL_HTTPHEADER, pointer: headerList)
-        options.set(STUBD_CURL_ACCEPT_ENCODING, pointer: "identity")
         options.set(STUBD_CURL_ERRORBUFFER, pointer: errorBuffer)
-        options.setConnection(timeout: timeout, caFile: caFile)
+        options.setConnection(for: call.request, caFile: caFile)
         options.setMethodAndBody(of: call.request, copiedTo: upload)
         options.setReceiver(self)
         guard !options.wasAnyRefused else { throw .other("libcurl refused an option; it must be 7.55 or later") }
 
-        let code = withExtendedLifetime(self) { curl.perform(handle) }
+        let code = withExtendedLifetime(self) { CurlSession.run(handle, while: reader.wantsMore) }
         guard code != 0 else { return }
+        guard reader.wantsMore() else { throw .stopped }
+        guard let code else { throw .other("libcurl could not run the transfer") }
 
         var reason = String(cString: errorBuffer)
         if reason.isEmpty, let generalReason = curl.strerror(code) {
             reason = String(cString: generalReason)
         }
-        throw failure(code: code, reason: reason)
+        throw code == STUBD_CURL_UNVERIFIED ? .unverified(reason) : .other(reason)
     }
 
-    private func failure(code: Int32, reason: String) -> Failure {
-        if isTooLarge { return .tooLarge }
-        if code == STUBD_CURL_TIMED_OUT { return .timedOut }
-        if code == STUBD_CURL_UNVERIFIED { return .unverified(reason) }
-        return .other(reason)
-    }
-
-    /// Stores a line of the head or a piece of the body. Returns false if the answer has become too large.
-    fileprivate func append(_ bytes: UnsafeRawBufferPointer, isHead: Bool) -> Bool {
+    /// Takes a line of the head or a piece of the body. Returns false to stop the transfer.
+    fileprivate func take(_ bytes: [UInt8], isHead: Bool) -> Bool {
         if isHead {
-            // A status line starts a new head, which replaces an interim one such as `100 Continue`.
-            if bytes.starts(with: "HTTP/".utf8) {
-                head = []
-            }
-            head += bytes
+            take(headLine: bytes)
         } else {
-            body += bytes
+            reader.read(body: bytes)
         }
+        return reader.wantsMore() && (head?.count ?? 0) <= Self.largestHead
+    }
 
-        isTooLarge = body.count > largestBody || head.count > Self.largestHead
-        return !isTooLarge
+    /// Lines that come after the final head are trailers, and are dropped.
+    private func take(headLine line: [UInt8]) {
+        head? += line
+        guard line.allSatisfy(\.isLineEnd), let whole = head else { return }
+
+        // An interim head, such as `HTTP/1.1 100 Continue`, is followed by another.
+        let isInterim = whole.drop { $0 != UInt8(ascii: " ") }.starts(with: " 1".utf8)
+        head = isInterim ? [] : nil
+        if !isInterim { reader.read(head: whole) }
     }
 }
 
 /// Sets the options of one libcurl handle. See https://curl.se/libcurl/c/curl_easy_setopt.html.
 private struct CurlOptions {
-    /// It fits in a 32-bit integer.
-    private static let longestTimeoutMilliseconds: Double = 2e9
+    /// libcurl sends a request again if a connection that it has reused turns out to be dead. That is harmless only for
+    /// these methods, so any other gets a new connection. See https://www.rfc-editor.org/rfc/rfc9110#section-9.2.1.
+    private static let safeMethods: [String] = ["GET", "HEAD", "OPTIONS"]
 
     let curl: stubd_curl
     let handle: UnsafeMutableRawPointer
@@ -126,16 +116,15 @@ private struct CurlOptions {
         set(STUBD_CURL_PROXY, pointer: "")
     }
 
-    mutating func setConnection(timeout: Duration, caFile: String?) {
+    mutating func setConnection(for request: HTTPRequest, caFile: String?) {
         if let caFile {
             set(STUBD_CURL_CAINFO, pointer: caFile)
+            // libcurl would also trust its built-in folder of authorities. A build that has none refuses this option.
+            _ = stubd_curl_set_pointer(curl, handle, Int32(STUBD_CURL_CAPATH), nil)
         }
         set(STUBD_CURL_NOSIGNAL, number: 1)
         set(STUBD_CURL_HTTP_VERSION, number: STUBD_CURL_HTTP_1_1)
-
-        // To libcurl, a timeout of 0 means none.
-        let milliseconds = Int(min(timeout.inSeconds * 1000, Self.longestTimeoutMilliseconds))
-        set(STUBD_CURL_TIMEOUT_MS, number: max(1, milliseconds))
+        set(STUBD_CURL_FRESH_CONNECT, number: Self.safeMethods.contains(request.method) ? 0 : 1)
     }
 
     mutating func setMethodAndBody(of request: HTTPRequest, copiedTo upload: UnsafeMutableBufferPointer<UInt8>) {
@@ -191,6 +180,6 @@ private func receive(
     guard let context else { return 0 }
 
     let transfer = Unmanaged<CurlTransfer>.fromOpaque(context).takeUnretainedValue()
-    let wasAccepted = transfer.append(UnsafeRawBufferPointer(start: bytes, count: count), isHead: isHead)
+    let wasAccepted = transfer.take(Array(UnsafeRawBufferPointer(start: bytes, count: count)), isHead: isHead)
     return wasAccepted ? count : 0
 }

@@ -1,0 +1,44 @@
+internal import CCurl
+import StubdCore
+
+/// One of libcurl's multi handles, which runs a transfer in steps and keeps its connection open for the next one.
+///
+/// It is `@unchecked Sendable` because one transfer at a time has it. See https://curl.se/libcurl/c/libcurl-multi.html.
+final class CurlSession: @unchecked Sendable {
+    private static let mostIdleSessions: Int = 16
+    /// How long a transfer with nothing to do waits before it asks again whether it is still wanted.
+    private static let checkIntervalMilliseconds: Int32 = 50
+    private static let idleSessions: Locked<[CurlSession]> = Locked([])
+
+    private let curl: stubd_curl
+    private let handle: UnsafeMutableRawPointer
+
+    private init?() {
+        guard let curl = CurlLibrary.functions, let handle = curl.multi_init() else { return nil }
+        self.curl = curl
+        self.handle = handle
+    }
+
+    deinit { _ = curl.multi_cleanup(handle) }
+
+    /// Runs a transfer to its end, and returns libcurl's code for that. Nil if it was not run to its end.
+    static func run(_ transfer: UnsafeMutableRawPointer, while isWanted: () -> Bool) -> Int32? {
+        guard let session = idleSessions.withLock({ $0.popLast() }) ?? CurlSession() else { return nil }
+        defer { idleSessions.withLock { if $0.count < mostIdleSessions { $0.append(session) } } }
+        return session.run(transfer, while: isWanted)
+    }
+
+    private func run(_ transfer: UnsafeMutableRawPointer, while isWanted: () -> Bool) -> Int32? {
+        guard curl.multi_add(handle, transfer) == 0 else { return nil }
+        // This closes the connection of a transfer that has not ended.
+        defer { _ = curl.multi_remove(handle, transfer) }
+
+        var count: Int32 = 0
+        while isWanted() {
+            guard curl.multi_perform(handle, &count) == 0 else { return nil }
+            if let ending = curl.multi_read(handle, &count) { return ending.pointee.result.code }
+            guard curl.multi_wait(handle, nil, 0, Self.checkIntervalMilliseconds, &count) == 0 else { return nil }
+        }
+        return nil
+    }
+}

@@ -1,0 +1,144 @@
+import StubdCore
+import StubdRecording
+
+/// An upstream's answer while its body comes in. It passes the body on, and keeps a copy for the journal and a recording.
+final class UpstreamAnswer {
+    /// The journal keeps no larger body, so a larger copy is of use only to a recording.
+    private static let largestCopyForJournal: Int = 1 << 20
+
+    /// Whether the body is passed on as it comes. Otherwise the receiver gets the whole answer at the end.
+    let isLive: Bool
+    /// The status and the headers, as the upstream sent them.
+    private let head: StubResponse
+    private let call: UpstreamCall
+    private let receiver: any UpstreamReceiver
+    private let settings: UpstreamSettings
+    private let links: UpstreamLinks?
+    private let start: ContinuousClock.Instant = .now
+    private let copyLimit: Int
+    private var rewriter: BodyURLRewriter?
+    /// The body as the upstream sent it. Nil once it is past `copyLimit`.
+    private var copy: [UInt8]? = []
+    private var size: Int = 0
+    /// Set while a stream is being recorded.
+    private var streamCapture: StreamCapture?
+    /// The observer, until it has been given this answer.
+    private var observer: UpstreamSettings.Observer?
+
+    /// - Parameter length: The size of the body, if the upstream has stated it.
+    init(
+        head: StubResponse, length: Int?, to call: UpstreamCall, for receiver: any UpstreamReceiver,
+        settings: UpstreamSettings
+    ) {
+        self.head = head
+        self.call = call
+        self.receiver = receiver
+        self.settings = settings
+        observer = settings.observer
+        links = UpstreamLinks(for: call)
+
+        let hasBody = call.request.method != "HEAD" && StubResponse.allowsBody(head.status) && length != 0
+        isLive = hasBody && !call.needsWholeAnswer
+        if observer != nil, hasBody, length == nil {
+            streamCapture = StreamCapture(of: head)
+        }
+        let needsWholeCopy = !isLive || (observer != nil && streamCapture == nil)
+        copyLimit = needsWholeCopy ? settings.limits.bodyBytes : Self.largestCopyForJournal
+
+        if isLive { beginPassingOn(length: length) }
+    }
+
+    var isEventStream: Bool { MediaType.essence(head.headers["Content-Type"]) == MediaType.events }
+
+    private func beginPassingOn(length: Int?) {
+        var sentHead = withOwnAddress(head)
+        rewriter = bodyRewriter(for: head)
+        if rewriter != nil { sentHead.removeDigests() }
+        receiver.begin(sentHead, length: rewriter == nil ? length : nil)
+    }
+
+    /// Takes the next piece of the body. Returns false if the whole body is needed, and has become too large.
+    func append(_ piece: [UInt8]) -> Bool {
+        size += piece.count
+        if size > copyLimit { copy = nil }
+        copy? += piece
+
+        streamCapture?.append(piece, at: .now - start)
+        if streamCapture?.isFull == true {
+            settings.warn(
+                "the answer to \(requestName) goes on, and is recorded up to \(StreamCapture.mostBytes) bytes")
+            recordStream()
+        }
+
+        guard isLive else { return copy != nil }
+        receiver.pass(rewriter?.rewrite(piece, isLast: false) ?? piece)
+        return true
+    }
+
+    /// Call it if the client has left. What has come of a stream is still recorded, since it might never have ended.
+    func abandon() { recordStream() }
+
+    /// Call it when the whole body has come.
+    func finish() -> UpstreamOutcome {
+        let whole = copy.map { content in
+            var whole = head
+            if !content.isEmpty { whole.body = .bytes(content) }
+            return whole.unpacked(context: settings.context, sizeLimit: copyLimit)
+        }
+        record(whole)
+        if let whole { warnOfUpstreamURL(in: whole) }
+
+        let sent = whole.map { withOwnAddress(withOwnURLs($0)) }
+        if !isLive, let sent { return .answered(sent) }
+
+        if let rest = rewriter?.rewrite([], isLast: true) { receiver.pass(rest) }
+        return .passedOn(size: size, copy: sent)
+    }
+
+    // MARK: Recording
+
+    private func record(_ whole: StubResponse?) {
+        streamCapture?.end(at: .now - start)
+        recordStream()
+
+        let tooLarge = StubError(.unexpectedAnswer, "its body has more than \(copyLimit) bytes; raise limits.bodyBytes")
+        observer.take()?(call, whole.map(Result.success) ?? .failure(tooLarge))
+    }
+
+    private func recordStream() {
+        guard let stream = streamCapture.take()?.answer(withHead: head) else { return }
+        observer.take()?(call, .success(stream))
+    }
+
+    // MARK: The upstream's address
+
+    private var requestName: String { "\(call.request.method) \(call.request.path)".excerpt() }
+
+    private func withOwnAddress(_ answer: StubResponse) -> StubResponse {
+        var answer = answer
+        answer.headers = links?.rewritten(answer.headers) ?? answer.headers
+        return answer
+    }
+
+    private func withOwnURLs(_ answer: StubResponse) -> StubResponse {
+        guard let rewriter = bodyRewriter(for: answer) else { return answer }
+        return answer.replacingBody(with: rewriter.rewritten(wholeBody: answer.body.content))
+    }
+
+    private func bodyRewriter(for answer: StubResponse) -> BodyURLRewriter? {
+        guard settings.rewritesURLs, let links else { return nil }
+        return BodyURLRewriter(links, for: answer)
+    }
+
+    private func warnOfUpstreamURL(in answer: StubResponse) {
+        guard !settings.rewritesURLs, !settings.hasWarnedOfURL.withLock({ $0 }) else { return }
+        guard let links, let rewriter = BodyURLRewriter(links, for: answer) else { return }
+
+        let content = answer.body.content
+        guard rewriter.rewritten(wholeBody: content) != content else { return }
+        settings.hasWarnedOfURL.withLock { $0 = true }
+        settings.warn(
+            "the answer to \(requestName) holds a URL of the upstream, so a client that follows it leaves stubd; "
+                + "pass --rewrite-urls to keep it here")
+    }
+}
