@@ -59,9 +59,35 @@ package struct OutputFolder: Sendable {
             try FileManager.default.createDirectory(atPath: file.parent.path, withIntermediateDirectories: true)
             try Data(content).write(to: URL(fileURLWithPath: file.path, isDirectory: false), options: .atomic)
         } catch {
-            throw StubError(
-                .invalidInput,
-                "cannot write \((shownPath + path).printable); check its folder's permissions and the free space")
+            let isFull = (error as? CocoaError)?.code == .fileWriteOutOfSpace
+            let advice =
+                isFull ? "the disk is full, so free some space" : "check its folder's permissions and the free space"
+            throw StubError(.invalidInput, "cannot write \(shown(path)); \(advice)")
         }
     }
+
+    /// Keeps any other recorder out of the folder, until this process ends.
+    package func lockForRecording() throws(StubError) {
+        guard FolderLock.take(folder.path) else {
+            throw StubError(
+                .invalidInput, "another stubd is recording to \(shownPath.printable); stop it, or choose another --out")
+        }
+    }
+
+    /// Nil if the file is gone.
+    func read(_ path: String) throws(StubError) -> [UInt8]? {
+        guard contains(path) else { return nil }
+        guard let content = FileManager.default.contents(atPath: Location(path, from: folder).path) else {
+            throw StubError(.invalidInput, "cannot read \(shown(path)) again; check its permissions")
+        }
+        return Array(content)
+    }
+
+    func remove(_ path: String) throws(StubError) {
+        try? FileManager.default.removeItem(atPath: Location(path, from: folder).path)
+        if contains(path) { throw StubError(.invalidInput, "cannot remove \(shown(path)); remove it by hand") }
+    }
+
+    /// A file's path as messages show it.
+    func shown(_ path: String) -> String { (shownPath + path).printable }
 }

@@ -1,64 +1,62 @@
 import StubdCore
 
-/// What has been recorded for one method, host and path. It becomes one rule file.
+/// What has been recorded for one method, host and path.
+///
+/// Its rules are divided into parts, each of which is one file. So an exchange costs the same however many came before.
 struct RecordedEndpoint: Sendable {
-    /// The requests that have the same query and body, and the responses that they got.
-    private struct Variant {
+    private struct VariantKey: Hashable {
         let request: StubMatcher
         let body: StubMatcher
-        var responses: [StubResponse]
-        /// How often the last response has come again. A sequence repeats its last response anyway, so the repeats are
-        /// added only once a different response follows: A, A is written as A, and A, A, B is written in full.
-        var pendingRepeats: Int = 0
     }
 
-    /// The only headers that count when responses are compared. Most others, such as a request id, change every time.
-    private static let significantHeaders: [String] = ["Location", "Set-Cookie", "Link", "Retry-After"]
+    private static let rulesPerPart: Int = 100
 
-    /// The path of the rule file, without its suffix.
-    let stem: String
-    /// The key is a hash of the content and its type, so that bodies need not stay in memory.
-    var fixturePathByHash: [Int: String] = [:]
-    private var variants: [Variant] = []
-
-    init(stem: String) { self.stem = stem }
-
-    var isEmpty: Bool { variants.isEmpty }
+    private var variants: [RecordedVariant] = []
+    private var indexByKey: [VariantKey: Int] = [:]
+    private var requests: Set<StubMatcher> = []
 
     /// A request's body often holds a time or an id, so the rules match on bodies only if two requests differ in
     /// nothing else. Every rule then does, or a rule with a body would beat one with a longer query.
-    var rules: [StubRule] {
-        let needsBodies = Set(variants.map(\.request)).count < variants.count
-        return variants.map { variant in
-            let request = needsBodies ? variant.request && variant.body : variant.request
-            return StubRule(request: request, responses: variant.responses)
+    private var needsBodies: Bool { requests.count < variants.count }
+
+    /// Returns the part that has the request's rule, and the parts whose rules have changed.
+    mutating func add(_ response: StubResponse, request: StubMatcher, body: StubMatcher) -> (part: Int, changed: [Int])
+    {
+        let key = VariantKey(request: request, body: body)
+        if let index = indexByKey[key] {
+            let part = index / Self.rulesPerPart
+            return (part, changed: variants[index].add(response) ? [part] : [])
         }
+
+        let neededBodies = needsBodies
+        let part = variants.count / Self.rulesPerPart
+        indexByKey[key] = variants.count
+        requests.insert(request)
+        variants.append(RecordedVariant(request: request, body: body, response: response))
+        return (part, changed: needsBodies == neededBodies ? [part] : Array(0...part))
     }
 
-    /// Returns whether the rules have changed.
-    mutating func add(_ response: StubResponse, request: StubMatcher, body: StubMatcher) -> Bool {
-        guard let index = variants.firstIndex(where: { $0.request == request && $0.body == body }),
-            let last = variants[index].responses.last
-        else {
-            variants.append(Variant(request: request, body: body, responses: [response]))
-            return true
+    /// The content of a part's rule file.
+    mutating func text(ofPart part: Int) throws(StubError) -> [UInt8] {
+        let indices = variants.indices.dropFirst(part * Self.rulesPerPart).prefix(Self.rulesPerPart)
+        let withBodies = needsBodies
+        if variants[indices].isQuickToLayOut {
+            return try RuleExport.ruleFile(variants[indices].map { $0.rule(withBody: withBodies) })
         }
 
-        if Self.areAlike(last, response) {
-            variants[index].pendingRepeats += 1
-            return false
+        var rules: [[UInt8]] = []
+        for index in indices {
+            rules.append(try variants[index].text(withBody: withBodies))
         }
-        let repeats = Array(repeating: last, count: variants[index].pendingRepeats)
-        variants[index].responses += repeats + [response]
-        variants[index].pendingRepeats = 0
-        return true
+        return "{\n  \"version\": 1,\n  \"rules\": [\n".bytes + rules.joined(separator: ",\n".utf8) + "\n  ]\n}\n".bytes
     }
+}
 
-    private static func areAlike(_ first: StubResponse, _ second: StubResponse) -> Bool {
-        // The timing of a stream differs each time too.
-        let areStreams = first.body.stream != nil && second.body.stream != nil
-        let haveSameBody = areStreams ? first.body.content == second.body.content : first.body == second.body
-        guard first.status == second.status, haveSameBody else { return false }
-        return significantHeaders.allSatisfy { first.headers.values(of: $0) == second.headers.values(of: $0) }
+extension ArraySlice<RecordedVariant> {
+    /// Whether laying all of them out afresh takes little time. That gives the shortest file.
+    fileprivate var isQuickToLayOut: Bool {
+        let mostResponses = 10
+        guard reduce(0, { $0 + $1.responses.count }) <= mostResponses else { return false }
+        return allSatisfy { variant in variant.responses.dropLast().allSatisfy { $0.body.stream == nil } }
     }
 }

@@ -148,6 +148,7 @@ import Testing
         let slow = try recorder.fetch("GET /slow")
         #expect(slow.status == 504)
         #expect(slow.text.contains("did not answer within 100ms"))
+        _ = try recorder.finish(sending: SIGTERM)
 
         let closedSandbox = try service.admin("POST", "sandboxes", #"{"failure": "no-connection"}"#)
         let closedURL = try #require(closedSandbox.json["url"]?.string)
@@ -220,6 +221,26 @@ import Testing
         #expect(try replay.fetch("GET /me/tok-4711-abc?badge=b-77&page=2").status == 200)
         #expect(try replay.fetch("GET /me/REDACTED?badge=x&page=2").status == 200)
         #expect(try replay.fetch("GET /me/x?badge=x&page=3").status == 404)
+    }
+
+    @Test func aRecorderEndsWithWhatItRedactedAndLeavesAKeptName() throws {
+        let recorder = try startRecorder(upstream: service.url, flags: ["--keep", "sid"])
+        _ = try recorder.fetch("POST /login")
+
+        let errors = try recorder.finish(sending: SIGTERM).errors
+        #expect(errors.hasSuffix("is no secret\n  access_token: fixtures/post-login.json\n"))
+        #expect(folder.text(of: "out/post-login.stubs.json").contains("sid=cookie-0815"))
+    }
+
+    @Test func aSecondRecorderOnOneFolderIsRefused() throws {
+        let first = try startRecorder(upstream: service.url)
+
+        let arguments = ["record", "--port", "0", "--out", "./out/", "--upstream", service.url]
+        let second = try Command.run(arguments, in: folder.path)
+
+        #expect(second.code == 1)
+        #expect(second.errors.contains("another stubd is recording"))
+        #expect(try first.fetch("GET /list").status == 200)
     }
 
     @Test func nothingIsOverwrittenWithoutForce() throws {

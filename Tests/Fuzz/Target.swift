@@ -149,9 +149,12 @@ enum Target: String {
 
         try? FileManager.default.removeItem(atPath: folder)
         let base = Location(folder, from: nil)
-        var recorder = Recorder(
+        let recorder = Recorder(
             into: try! OutputFolder(folder, from: base), overwrites: true, secrets: SecretNames(), context: .tested)
         _ = try! recorder.record(call, answer: answer)
+        // A secret that is learned late makes the recorder go over the first exchange again.
+        _ = try! recorder.record(call, answer: .text("token=" + value))
+        try! recorder.finish()
         _ = try! Setup(configPath: nil, stubs: ["."], base: base)
     }
 

@@ -1,42 +1,8 @@
-import Foundation
 import StubdCore
-import StubdFormats
-import StubdRecording
 import TestSupport
 import Testing
 
 @Suite struct RedactionTests {
-    private struct Exchange {
-        /// A method and a target, such as `GET /a`.
-        let request: String
-        var headers: StubHeaders = [:]
-        var body = ""
-        let answer: StubResponse
-    }
-
-    /// Records the exchanges. Returns the name and the content of every file as one text, and the files being served.
-    private func recorded(_ exchanges: Exchange...) throws -> (text: String, served: Served) {
-        let folder = try TemporaryFolder()
-        var recorder = Recorder(
-            into: try OutputFolder(folder.path, from: .workingFolder), overwrites: false, secrets: SecretNames(),
-            context: .tested)
-        let upstream = try Upstream("https://a.test")
-        for exchange in exchanges {
-            let (method, target) = exchange.request.cut(at: " ")
-            let request = HTTPRequest(
-                method: method, target: target!, headers: exchange.headers, body: exchange.body.bytes)
-            let call = try #require(Upstream.pick(for: request, among: [upstream]))
-            _ = try recorder.record(call, answer: exchange.answer)
-        }
-
-        var text = ""
-        for path in try FileManager.default.subpathsOfDirectory(atPath: folder.path) {
-            text += path
-            text += FileManager.default.contents(atPath: folder.path + "/" + path)?.lossyText ?? ""
-        }
-        return (text, try Served(folder))
-    }
-
     struct AnswerCase {
         let body: String
         let stored: String
@@ -77,11 +43,96 @@ import Testing
         AnswerCase(body: "access_token=s3&code=US", stored: "access_token=REDACTED&code=US"),
         AnswerCase(body: "<a><password>s3</password></a>", stored: "<a><password>REDACTED</password></a>"),
         AnswerCase(body: "data: {\"secret\": \"s3\"}\n\n", stored: "data: {\"secret\": \"REDACTED\"}\n\n"),
+        AnswerCase(
+            body: #"{"url":"/?a\u003d\u00e9\u0026access_token\u003ds\u002b3\u0026b"}"#,
+            stored: #"{"url":"/?a\u003d\u00e9\u0026access_token\u003dREDACTED\u0026b"}"#),
+        AnswerCase(body: #"data: "/?token\u003ds3""#, stored: #"data: "/?token\u003dREDACTED""#),
+        AnswerCase(body: "\u{FEFF}{\"pin\": 1234}", stored: "\u{FEFF}{\"pin\": 0}"),
+        AnswerCase(
+            body: #"<a data-x="{&quot;token&quot;:&quot;s3&quot;}">"#,
+            stored: #"<a data-x="{&quot;token&quot;:&quot;REDACTED&quot;}">"#),
+        AnswerCase(
+            body: "<INPUT value='s3' type=hidden name=csrf_token><input name=q value=s3><input type=password value=s3>",
+            stored:
+                "<INPUT value='REDACTED' type=hidden name=csrf_token><input name=q value=s3><input type=password value=REDACTED>"
+        ),
+        AnswerCase(
+            body: #"<meta content="s3" name="csrf-token"><textarea id="api_key">s3</textarea>"#,
+            stored: #"<meta content="REDACTED" name="csrf-token"><textarea id="api_key">REDACTED</textarea>"#),
         AnswerCase(body: "Your password: keep it safe", stored: "Your password: keep it safe"),
     ])
     func onlyTheSecretsOfAnAnswerChange(_ example: AnswerCase) throws {
-        let (_, served) = try recorded(Exchange(request: "GET /", answer: .text(example.body)))
+        let (_, served) = try recorded(SampleExchange(request: "GET /", answer: .text(example.body)))
         #expect(served.text("GET /") == example.stored)
+    }
+
+    @Test(arguments: ["iso-8859-1", "utf-16le", "utf-16be"])
+    func aBodyIsReadInItsCharsetAndStaysInIt(charset: String) throws {
+        func encoded(_ text: String) -> [UInt8] {
+            let codes = text.utf16.map(UInt8.init)
+            return charset == "iso-8859-1" ? codes : codes.flatMap { charset == "utf-16le" ? [$0, 0] : [0, $0] }
+        }
+        let answer = StubResponse.recorded(
+            status: 200, headers: ["Content-Type": "application/json; charset=\(charset)"],
+            body: encoded(#"{"name": "José", "token": "s3", "pin": 12}"#))
+
+        let (_, served) = try recorded(SampleExchange(request: "GET /", answer: answer))
+
+        #expect(
+            served.reply("GET /")?.body.bytesInMemory == encoded(#"{"name": "José", "token": "REDACTED", "pin": 0}"#))
+    }
+
+    @Test func aFieldOfAMultipartFormIsKnownWhenItComesBack() throws {
+        let form = "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nhunter-4711\r\n--b--\r\n"
+        let headers: StubHeaders = ["Content-Type": "multipart/form-data; boundary=b"]
+        let (_, served) = try recorded(
+            SampleExchange(request: "POST /in", headers: headers, body: form, answer: .text("not hunter-4711")))
+
+        #expect(served.text("POST /in") == "not REDACTED")
+    }
+
+    /// A small recording is redacted again at once, and a large one when it finishes.
+    @Test(arguments: [(padding: 0, finishes: false), (padding: 1 << 20, finishes: true)])
+    func aSecretThatIsLearnedLateLeavesTheEarlierFiles(padding: Int, finishes: Bool) throws {
+        let secret = "k7Qp2xLm9Z"
+        let exchanges = [
+            SampleExchange(request: "GET /large", answer: .data([UInt8](repeating: 0xFF, count: padding))),
+            SampleExchange(
+                request: "GET /t/\(secret)?q=\(secret)",
+                answer: .json(#"{"t": "\#(secret)"}"#, headers: ["X-T": secret, "Digest": "sha-256=a"])),
+            SampleExchange(request: "POST /s", body: #"{"t": "\#(secret)", "n": 1}"#, answer: .text("A")),
+            SampleExchange(request: "POST /s", body: #"{"n": 2}"#, answer: .pieces(["B", .text(secret)])),
+            SampleExchange(request: "GET /me", headers: ["Authorization": "Bearer " + secret], answer: .text("C")),
+        ]
+
+        let (text, served) = try recorded(exchanges, finishes: finishes)
+
+        #expect(!text.contains(secret))
+        #expect(served.text("GET /t/other?q=other") == #"{"t": "REDACTED"}"#)
+        #expect(served.reply("GET /t/other?q=other")?.headers["Digest"] == nil)
+        #expect(served.text("POST /s", body: #"{"t": "other", "n": 1}"#) == "A")
+        #expect(served.text("POST /s", body: #"{"n": 2}"#) == "BREDACTED")
+    }
+
+    @Test func wordsUnderAnEverydayNameStayInOtherAnswersAndAnIDDoesNot() throws {
+        let list = "Introduction, Swift 6 in depth, f3a9c1d27b"
+        let (_, served) = try recorded(
+            SampleExchange(
+                request: "GET /a",
+                answer: .json(
+                    #"[{"session": "Introduction"}, {"session": "Swift 6 in depth"}, {"session": "f3a9c1d27b"}]"#)),
+            SampleExchange(request: "GET /b", answer: .text(list)))
+
+        #expect(served.text("GET /b") == "Introduction, Swift 6 in depth, REDACTED")
+    }
+
+    @Test func aKeptNameKeepsItsValueWhateverThatLooksLike() throws {
+        let body = #"{"id_token": "eyJh.eyJi.c", "next": "/?idToken=eyJh.eyJi.c", "password": "s3"}"#
+        let exchange = SampleExchange(request: "GET /a?id_token=7", answer: .json(body))
+        let (_, served) = try recorded([exchange], keeping: ["id-token"])
+
+        #expect(served.text("GET /a?id_token=7") == body.replacing("s3", with: "REDACTED"))
+        #expect(served.text("GET /a?id_token=8") == nil)
     }
 
     @Test func headersKeepAllButTheirSecrets() throws {
@@ -89,7 +140,7 @@ import Testing
             "Set-Cookie": "a=s3; Path=/; HttpOnly", "X-Api-Key": "s3",
             "Location": "/cb?code=0123456789abcdef#access_token=s3",
         ]
-        let (_, served) = try recorded(Exchange(request: "GET /", answer: .status(302, headers: headers)))
+        let (_, served) = try recorded(SampleExchange(request: "GET /", answer: .status(302, headers: headers)))
 
         let stored = served.reply("GET /")?.headers
         #expect(
@@ -106,7 +157,7 @@ import Testing
         let echo = StubResponse.json(
             #"{"a": "pass\/word1", "b": "was cookie-value", "c": "pass%2Fword1"}"#, headers: ["X-Echo": "cookie-value"])
         let (text, served) = try recorded(
-            Exchange(request: "GET /cookie-value/x?q=cookie-value", headers: headers, answer: echo))
+            SampleExchange(request: "GET /cookie-value/x?q=cookie-value", headers: headers, answer: echo))
 
         #expect(!text.contains("word1"))
         #expect(!text.contains("cookie-value"))
@@ -133,8 +184,8 @@ import Testing
         let ann = example.body.replacing("USER", with: "ann")
         let bob = example.body.replacing("USER", with: "bob")
         let (text, served) = try recorded(
-            Exchange(request: "POST /in", headers: headers, body: ann, answer: .text("A")),
-            Exchange(request: "POST /in", headers: headers, body: bob, answer: .text("B")))
+            SampleExchange(request: "POST /in", headers: headers, body: ann, answer: .text("A")),
+            SampleExchange(request: "POST /in", headers: headers, body: bob, answer: .text("B")))
 
         #expect(!text.contains("hunter2"))
         #expect(!text.contains("1234"))
@@ -149,7 +200,8 @@ import Testing
         let script = "var token=e.token; x === undefined; orders"
         let headers: StubHeaders = ["Cookie": "tab=orders; sid=deleted", "Authorization": "Bearer undefined"]
         let answer = StubResponse.text(script, headers: ["Content-Type": "text/javascript"])
-        let (_, served) = try recorded(Exchange(request: "GET /orders?is=deleted", headers: headers, answer: answer))
+        let (_, served) = try recorded(
+            SampleExchange(request: "GET /orders?is=deleted", headers: headers, answer: answer))
 
         #expect(served.text("GET /orders?is=deleted") == script)
         #expect(served.text("GET /other?is=deleted") == nil)
@@ -157,7 +209,7 @@ import Testing
     }
 
     @Test func aSecretInTheQueryOfAPDFUploadIsAlsoTakenOutOfTheAnswer() throws {
-        let upload = Exchange(
+        let upload = SampleExchange(
             request: "POST /files?token=k7Qp2xLm9Z", headers: ["Content-Type": "application/pdf"], body: "%PDF-1.7",
             answer: .json(#"{"uploadedBy": "k7Qp2xLm9Z"}"#))
 
@@ -169,9 +221,9 @@ import Testing
 
     @Test func aQueryStillCountsWhereBodiesDoToo() throws {
         let (_, served) = try recorded(
-            Exchange(request: "POST /s", body: "[1]", answer: .text("A")),
-            Exchange(request: "POST /s", body: "[2]", answer: .text("B")),
-            Exchange(request: "POST /s?page=2", body: "[2]", answer: .text("C")))
+            SampleExchange(request: "POST /s", body: "[1]", answer: .text("A")),
+            SampleExchange(request: "POST /s", body: "[2]", answer: .text("B")),
+            SampleExchange(request: "POST /s?page=2", body: "[2]", answer: .text("C")))
 
         #expect(served.text("POST /s?page=2", body: "[2]") == "C")
         #expect(served.text("POST /s", body: "[2]") == "B")
@@ -179,8 +231,8 @@ import Testing
 
     @Test func requestsThatDifferOnlyInASecretAreASequence() throws {
         let (_, served) = try recorded(
-            Exchange(request: "GET /in?password=wrong", answer: .status(401)),
-            Exchange(request: "GET /in?password=right", answer: .status(200)))
+            SampleExchange(request: "GET /in?password=wrong", answer: .status(401)),
+            SampleExchange(request: "GET /in?password=right", answer: .status(200)))
 
         #expect(served.reply("GET /in?password=x")?.status == 401)
         #expect(served.reply("GET /in?password=x")?.status == 200)

@@ -1,6 +1,6 @@
 extension StubResponse {
     /// The response as a rule file writes it. Keys that have their default value are left out.
-    func encoded() throws(StubError) -> JSON {
+    package func encoded() throws(StubError) -> JSON {
         var headers = headers
         // This has at most one entry, since each kind of body has its own key.
         var bodyByKey: [String: JSON] = [:]

@@ -45,6 +45,8 @@ package struct Config: Sendable {
     package var rewritesURLs: Bool = false
     /// Names that a recording treats as secret, in addition to the built-in ones.
     package var redactedNames: [String] = []
+    /// Names that a recording does not treat as secret, although they look so.
+    package var keptNames: [String] = []
     package var watchesFiles: Bool = true
     var corsOrigins: [String] = []
     var stubs: [Location] = []

@@ -6,7 +6,7 @@ struct ConfigDecoder {
     private static let keys: [String] = [
         "port", "stubs", "hosts", "failures", "bind", "watch", "cors", "missStatus", "seed", "limits", "token", "allow",
         "upstreams", "upstreamCA", "redact", "accept", "thorough", "volatile", "idempotencyKeys", "errorBody",
-        "wiremockGlobalTemplating", "aliases", "rewriteURLs", "version", "$schema",
+        "wiremockGlobalTemplating", "aliases", "rewriteURLs", "keep", "version", "$schema",
     ]
 
     let file: Location
@@ -74,6 +74,7 @@ struct ConfigDecoder {
         config.upstreamCA = reader.string(fields["upstreamCA"], "\"upstreamCA\"").map(location)
         config.rewritesURLs = reader.bool(fields["rewriteURLs"], "\"rewriteURLs\"") ?? false
         config.redactedNames = strings(fields["redact"], "\"redact\"")
+        config.keptNames = strings(fields["keep"], "\"keep\"")
 
         config.watchesFiles = reader.bool(fields["watch"], "\"watch\"") ?? true
         config.corsOrigins = reader.list(fields["cors"]).compactMap(origin)

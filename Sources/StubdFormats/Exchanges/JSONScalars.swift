@@ -44,6 +44,8 @@ package struct JSONScalars {
         var pending = [(json: document.root, name: "")]
 
         while let (json, name) = pending.popLast() {
+            if json.string != nil, names.keeps(name) { continue }
+
             let mayBeSecret = mayBeSecretByName[name] ?? names.mayContain(name)
             mayBeSecretByName[name] = mayBeSecret
             let start = document.start + json.offset

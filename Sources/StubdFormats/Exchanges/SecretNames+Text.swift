@@ -24,7 +24,13 @@ extension SecretNames {
         package let name: String
         package let range: Range<Int>
         /// Whether it is a number in JSON, whose replacement must be a number too.
-        package var isNumber: Bool = false
+        package let isNumber: Bool
+
+        package init(name: String, range: Range<Int>, isNumber: Bool = false) {
+            self.name = name
+            self.range = range
+            self.isNumber = isNumber
+        }
     }
 
     // These bound, in bytes, how far the search looks ahead from each word.
@@ -54,8 +60,13 @@ extension SecretNames {
 
             // An element's name follows "<", or the colon of a prefix as in <w:Password>.
             let isInTag = start > text.startIndex && "<:".utf8.contains(text[start - 1])
+            if keepsAny, keeps(word.lossyText), let value = Self.value(at: rest, isInTag: isInTag) {
+                rest = rest[value.endIndex...]
+                continue
+            }
+
             guard let secret = secret(at: word, followedBy: rest, isInTag: isInTag) else { continue }
-            found.append(secret)
+            if !keeps(secret.name) { found.append(secret) }
             rest = rest[max(rest.startIndex, secret.range.upperBound)...]
         }
         return found

@@ -2,7 +2,7 @@ import StubdCore
 
 /// Tells by its name whether a header, a query item, a form field or a JSON key holds a credential.
 ///
-/// A name that the user added overrides the lists. For any other, `describingWords` and `harmlessEndings` win over
+/// A name that the user added or keeps overrides the lists. For any other, `describingWords` and `harmlessEndings` win over
 /// the lists that make a name secret.
 package struct SecretNames: Sendable {
     /// A name is secret if any of its words ends in one of these, as in `X-Auth-Token-V2`, `newPassword2` and
@@ -35,11 +35,40 @@ package struct SecretNames: Sendable {
     private static let minLengthByAmbiguousName: [String: Int] = [
         "key": 8, "code": 12, "access": 12, "refresh": 12, "pass": 1,
     ]
+    /// A name with one of these last words often holds ordinary text, such as the title of a conference's session.
+    private static let everydayLastWords: Set<String> = [
+        "session", "sessions", "auth", "authentication", "authorization", "signature", "credential", "credentials",
+        "pin",
+    ]
 
     /// The names that the user added, in lower case and with letters only.
     private let addedNames: Set<String>
+    /// The names that the user says are not secret, in the same form.
+    private let keptNames: Set<String>
 
-    package init(adding names: [String] = []) { addedNames = Set(names.map { Self.words(of: $0).joined() }) }
+    package init(adding added: [String] = [], keeping kept: [String] = []) {
+        addedNames = Set(added.map { Self.words(of: $0).joined() })
+        keptNames = Set(kept.map { Self.words(of: $0).joined() }).subtracting(addedNames)
+    }
+
+    /// Whether the user wants the value of this name left as it is.
+    package func keeps(_ name: String) -> Bool { keepsAny && keptNames.contains(Self.words(of: name).joined()) }
+
+    var keepsAny: Bool { !keptNames.isEmpty }
+
+    /// Whether a value is probably ordinary words, although its name is secret.
+    package func looksLikeWords(_ value: some Collection<UInt8>, named name: String) -> Bool {
+        let words = Self.words(of: name)
+        guard Self.everydayLastWords.contains(words.last ?? ""), !addedNames.contains(words.joined()) else {
+            return false
+        }
+        if value.contains(UInt8(ascii: " ")) { return true }
+
+        let hasInnerCapital = zip(value, value.dropFirst()).contains { before, byte in
+            before.isLetter && before == before.asciiLowercased && byte != byte.asciiLowercased
+        }
+        return !hasInnerCapital && !value.contains(where: \.isDigit)
+    }
 
     /// Whether the name is secret whatever its value.
     package func contains(_ name: String) -> Bool {
@@ -47,6 +76,7 @@ package struct SecretNames: Sendable {
         let joined = words.joined()
         guard let lastWord = words.last else { return false }
         if addedNames.contains(joined) { return true }
+        if keptNames.contains(joined) { return false }
 
         if Self.describingWords.contains(lastWord) { return false }
         if Self.harmlessEndings.contains(where: joined.hasSuffix) { return false }
@@ -64,6 +94,7 @@ package struct SecretNames: Sendable {
     /// Whether the name is secret when it has this value. The value matters only for an ambiguous name such as `key`.
     package func contains(_ name: String, withValue value: some Collection<UInt8>) -> Bool {
         guard let minLength = Self.minLengthByAmbiguousName[name] else { return contains(name) }
+        if keeps(name) { return false }
         if addedNames.contains(name) || minLength == 1 { return true }
         return value.count >= minLength && value.contains { $0.isDigit || $0 != $0.asciiLowercased }
     }

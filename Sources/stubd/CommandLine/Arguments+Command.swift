@@ -18,7 +18,7 @@ extension Arguments {
             let ownFlags: [String] =
                 switch self {
                 case .serve: daemonFlags
-                case .record: daemonFlags + ["--out", "--force", "--redact"]
+                case .record: daemonFlags + ["--out", "--force", "--redact", "--keep"]
                 case .run: fileFlags + upstreamFlags + ["--port", "--alias", "--fail", "--strict"]
                 case .sweep: fileFlags + upstreamFlags + SweepFlags.withValue + SweepFlags.switches
                 case .coverage: fileFlags + ["--failures", "--min", "--report"]

@@ -146,6 +146,7 @@ extension Arguments.Command {
               --out DIR        The folder to write to. It is made if it is not there
               --force          Overwrite files. Without this, a recording takes another name
               --redact A,B     More names of headers, query items and keys that hold secrets. Can repeat
+              --keep A,B       Names that hold no secret, although they look as if they did. Can repeat
             \(Self.upstreamFlagsHelp)
               --config, --stubs, --port, --bind, --alias, --fail, --quiet, --log
                                As for the daemon. A request that a rule answers is not recorded

@@ -14,7 +14,9 @@ struct Arguments {
     static let switches: [String] =
         ["--quiet", "--strict", "--force", "--path", "--renew", "--wiremock-global-templating", "--help", "--version"]
         + ["--rewrite-urls"] + SweepFlags.switches
-    private static let repeatableFlags: [String] = ["--stubs", "--report", "--upstream", "--redact", "--alias"]
+    private static let repeatableFlags: [String] = [
+        "--stubs", "--report", "--upstream", "--redact", "--keep", "--alias",
+    ]
     private static let fileAdvice: String = "name files with --config FILE or --stubs PATH"
 
     private(set) var command: Command = .serve
@@ -44,7 +46,8 @@ struct Arguments {
     var failure: String? { values(of: "--fail").first }
     var library: String? { values(of: "--library").first }
     var logsJSON: Bool { values(of: "--log") == ["json"] }
-    var redactedNames: [String] { values(of: "--redact").flatMap { $0.split(separator: ",") }.map(String.init) }
+    var redactedNames: [String] { listedValues(of: "--redact") }
+    var keptNames: [String] { listedValues(of: "--keep") }
     var isQuiet: Bool { has("--quiet") }
     var isStrict: Bool { has("--strict") }
     /// Whether `--force` allows files to be overwritten. It has nothing to do with a forced failure.
@@ -99,6 +102,11 @@ struct Arguments {
 
     private func values(of flag: String) -> [String] {
         givenFlags.filter { $0.name == flag }.compactMap(\.value)
+    }
+
+    /// The values of a flag that takes a list with commas, and can repeat.
+    private func listedValues(of flag: String) -> [String] {
+        values(of: flag).flatMap { $0.split(separator: ",") }.map(String.init)
     }
 
     private func checkRequiredArguments() throws(UsageError) {

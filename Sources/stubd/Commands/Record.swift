@@ -9,46 +9,53 @@ func record(_ arguments: Arguments) throws(StubError) -> Bool {
     let folder = try OutputFolder(outputPath, from: .workingFolder)
     guard CurlLibrary.isAvailable else { throw StubError(.unavailable, "recording needs libcurl; install it") }
     try folder.checkWritable()
+    try folder.lockForRecording()
 
-    let recording = Locked(Recording())
+    var finishedRecorder: Recorder?
+    let hasLostExchange = Locked(false)
     // The recorder needs the loaded config, so it is made inside `serve`, which returns once the daemon is stopped.
     try serve(arguments) { setup, log in
-        let secrets = SecretNames(adding: setup.config.redactedNames + arguments.redactedNames)
-        recording.withLock {
-            $0.recorder = Recorder(
-                into: folder, overwrites: arguments.isForced, secrets: secrets, context: setup.rules.context)
-            $0.recorder?.rewritesURLs = setup.config.rewritesURLs
-        }
+        let recorder = makeRecorder(into: folder, setup: setup, arguments: arguments)
+        finishedRecorder = recorder
         return { call, answer in
-            recording.withLock { $0.add(call, answer: answer, reportingTo: log) }
+            do {
+                if let note = try recorder.record(call, answer: answer.get()) { log.add("stubd: \(note)") }
+            } catch {
+                hasLostExchange.withLock { $0 = true }
+                let request = "\(call.request.method) \(call.request.path)".excerpt()
+                log.add("stubd: the answer to \(request) was not recorded: \(error)")
+            }
         }
     }
 
-    // Taking the lock waits for a file that is being written. Once the recorder is gone, no other file is begun.
-    let finished = recording.withLock { recording in
-        let finished = recording
-        recording.recorder = nil
-        return finished
+    if let finishedRecorder {
+        try finish(finishedRecorder, outputPath: outputPath)
     }
-    let exchanges = counted(finished.recorder?.count ?? 0, "exchange")
-    Process.write("stubd: recorded \(exchanges) in \(outputPath.printable)\n", to: .error)
-    return !finished.hasLostExchange
+    return !hasLostExchange.withLock { $0 }
 }
 
-private struct Recording {
-    /// Nil before the files are loaded, and after the daemon has stopped.
-    var recorder: Recorder?
-    var hasLostExchange: Bool = false
+private func makeRecorder(into folder: OutputFolder, setup: Setup, arguments: Arguments) -> Recorder {
+    let config = setup.config
+    let secrets = SecretNames(
+        adding: config.redactedNames + arguments.redactedNames, keeping: config.keptNames + arguments.keptNames)
+    return Recorder(
+        into: folder, overwrites: arguments.isForced, secrets: secrets, rewritesURLs: config.rewritesURLs,
+        context: setup.rules.context)
+}
 
-    mutating func add(_ call: UpstreamCall, answer: Result<StubResponse, StubError>, reportingTo log: Log) {
-        do {
-            if let note = try recorder?.record(call, answer: answer.get()) {
-                log.add("stubd: \(note)")
-            }
-        } catch {
-            hasLostExchange = true
-            let request = "\(call.request.method) \(call.request.path)".excerpt()
-            log.add("stubd: the answer to \(request) was not recorded: \(error)")
-        }
+/// Completes the files, and prints what was recorded and what was redacted.
+private func finish(_ recorder: Recorder, outputPath: String) throws(StubError) {
+    do {
+        try recorder.finish()
+    } catch {
+        throw StubError(error.kind, "stubd: the recording is not complete, and may still hold a secret: \(error)")
     }
+
+    var lines = ["stubd: recorded \(counted(recorder.count, "exchange")) in \(outputPath.printable)"]
+    let redactions = recorder.pathsByRedactedName.sorted { $0.key < $1.key }
+    if !redactions.isEmpty {
+        lines.append("stubd: redacted these; pass --keep NAME for one that is no secret")
+        lines += redactions.map { name, paths in "  \(name.excerpt()): \(shortList(of: paths))" }
+    }
+    Process.write(lines.map { $0 + "\n" }.joined(), to: .error)
 }

@@ -86,7 +86,7 @@ private func summaryLines(of setup: Setup, ports: DaemonPorts, forcedFailure: St
 
     let reloadNote = setup.config.watchesFiles ? ", reloaded when saved" : ""
     addLine("rules", setup.summary + reloadNote)
-    addLine("hosts", shortList(ofHosts: setup.rules.hosts))
+    addLine("hosts", setup.rules.hosts.isEmpty ? "any" : shortList(of: setup.rules.hosts))
     for hostPort in ports.hostURLs {
         addLine("", "\(hostPort.host) on \(hostPort.url)")
     }
@@ -98,13 +98,4 @@ private func summaryLines(of setup: Setup, ports: DaemonPorts, forcedFailure: St
     }
     addLine("dashboard", ports.url + "/_stubd/")
     return lines
-}
-
-private func shortList(ofHosts hosts: [String]) -> String {
-    guard !hosts.isEmpty else { return "any" }
-
-    let maximumShown = 8
-    let shown = hosts.prefix(maximumShown).joined(separator: ", ")
-    guard hosts.count > maximumShown else { return shown }
-    return "\(shown) and \(hosts.count - maximumShown) more"
 }

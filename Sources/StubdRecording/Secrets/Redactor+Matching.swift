@@ -20,11 +20,18 @@ extension Redactor {
         // A body that is still compressed cannot be searched for secrets, so none of it is kept.
         if request.headers["Content-Encoding"] != nil, body == request.body { return .any }
 
-        var matcher = StubMatcher.recorded(body: body, type: request.headers["Content-Type"], context: context)
+        let type = request.headers["Content-Type"]
+        var matcher = StubMatcher.recorded(body: body, type: type, context: context)
         matcher.named = loosened(matcher.named)
         // A form is matched by its fields, which are loosened above. Other matchers may hold the body itself.
         let holdsBody = matcher.json != nil || matcher.body?.operand.isEmpty == false
-        guard holdsBody, holdsSecret(body) else { return matcher }
+        guard holdsBody else { return matcher }
+
+        // Conditions are written in UTF-8, so a body in another charset cannot be matched around its secret.
+        if let charset = BodyCharset(ofSearchable: body, type: type), charset.decode(body) != body {
+            return holdsSecret(body, type: type) ? .any : matcher
+        }
+        guard holdsSecret(body) else { return matcher }
 
         let redactedBody = redacted(body)
         if let before = try? context.parseJSON(body), let after = try? context.parseJSON(redactedBody),
@@ -59,7 +66,11 @@ extension Redactor {
     /// A value that is all secret need only be present. One with a secret in it becomes a regex.
     private func loosened(_ test: StubText, named name: String) -> StubText {
         let value: [UInt8] = test.test == .base64 ? Base64.decode(test.operand) ?? [] : test.operand.bytes
-        if names.contains(name, withValue: value) { return .present }
+        if names.contains(name, withValue: value) {
+            redactedNames.insert(name)
+            return .present
+        }
+        if names.keeps(name) { return test }
         guard holdsSecret(value) else { return test }
         guard let text = redacted(value).exactText, text != Self.mark else { return .present }
         return .regex(Self.regex(ofRedacted: text))

@@ -1,0 +1,86 @@
+import StubdCore
+import StubdFormats
+
+/// The rule files of a recording.
+struct RecordedRuleFiles: Sendable {
+    /// One part of an endpoint's rules.
+    private struct File {
+        /// A matcher for a method, a host and a path.
+        let endpoint: StubMatcher
+        let part: Int
+        var redactedNames: Set<String> = []
+    }
+
+    private let folder: OutputFolder
+    private var names: FileNames
+    private var endpoints: [StubMatcher: RecordedEndpoint] = [:]
+    /// The path of each part, without its suffix.
+    private var stemsByEndpoint: [StubMatcher: [String]] = [:]
+    private var filesByPath: [String: File] = [:]
+    /// The files whose rules are newer than what is on the disk.
+    private var unwrittenPaths: Set<String> = []
+
+    /// - Parameter ownPaths: The files of an earlier version of this recording, which may be replaced.
+    init(in folder: OutputFolder, overwrites: Bool, ownPaths: Set<String> = []) {
+        self.folder = folder
+        names = FileNames(in: folder, overwrites: overwrites, ownPaths: ownPaths)
+    }
+
+    var paths: Set<String> { Set(filesByPath.keys) }
+    var redactedNamesByPath: [String: Set<String>] { filesByPath.mapValues(\.redactedNames) }
+
+    /// Adds an exchange to the rules, and writes nothing yet. Returns a note for the user if there is one.
+    mutating func add(_ exchange: RecordedExchange, fixtures: RecordedFixtures) -> String? {
+        var response = exchange.response
+        if let index = exchange.fixture {
+            // A rule file holds only the fixture's path.
+            response.body = .file(path: fixtures.all[index].path, content: [])
+            if fixtures.all[index].hasChanged { response.removeDigests() }
+        }
+
+        let key = exchange.matcher.withoutQuery
+        let (part, changedParts) = endpoints[key, default: RecordedEndpoint()]
+            .add(response, request: exchange.matcher, body: exchange.bodyMatcher)
+
+        var note: String?
+        if part == stemsByEndpoint[key, default: []].count {
+            note = addFile(for: key, named: exchange.fileName)
+        }
+        filesByPath[path(of: key, part: part)]?.redactedNames.formUnion(exchange.redactedNames)
+        for changedPart in changedParts {
+            unwrittenPaths.insert(path(of: key, part: changedPart))
+        }
+        return note
+    }
+
+    /// Writes the files that have changed. One that cannot be written is tried again by the next call.
+    mutating func write() throws(StubError) {
+        for path in unwrittenPaths.sorted() {
+            guard let file = filesByPath[path], let text = try endpoints[file.endpoint]?.text(ofPart: file.part) else {
+                continue
+            }
+            try folder.write(text, to: path)
+            unwrittenPaths.remove(path)
+        }
+    }
+
+    private func path(of endpoint: StubMatcher, part: Int) -> String {
+        stemsByEndpoint[endpoint, default: []][part] + StubFile.ownSuffix
+    }
+
+    /// Returns a note if the file gets a number because a file from before this recording has its name.
+    private mutating func addFile(for endpoint: StubMatcher, named name: String) -> String? {
+        let suffix = StubFile.ownSuffix
+        let earlierStems = stemsByEndpoint[endpoint, default: []]
+        // The order of rule files settles ties, and `a~2.stubs.json` sorts after `a.stubs.json`.
+        let wantedStem = earlierStems.first.map { "\($0)~\(earlierStems.count + 1)" } ?? name
+        let isInTheWay = names.isInTheWay(wantedStem + suffix)
+
+        let stem = names.claim(wantedStem, suffix: suffix)
+        stemsByEndpoint[endpoint, default: []].append(stem)
+        filesByPath[stem + suffix] = File(endpoint: endpoint, part: earlierStems.count)
+
+        guard isInTheWay else { return nil }
+        return "\(wantedStem)\(suffix) exists, so this went to \(stem)\(suffix); keep one of them, or pass --force"
+    }
+}
