@@ -52,16 +52,20 @@ package final class Recorder: Sendable {
         for name in Self.droppedHeaders { response.headers[name] = nil }
         response.headers = ruleRedactor.redacted(response.headers)
         response.changeContent { bodyRedactor.redacted($0, type: answer.headers["Content-Type"]) }
-        response = response.leadingBackToReplay(of: call, rewritesBody: rewritesURLs)
+        let leadsBack = response.leadBackToReplay(of: call, rewritesBody: rewritesURLs)
 
         var exchange = RecordedExchange(call, response: response, redactor: ruleRedactor)
         if hasFixture {
             exchange.fixture = try storeFixture(of: exchange, redactedNames: bodyRedactor.redactedNames)
             exchange.response.body = .empty
         }
-        return try recording.withLock { (recording) throws(StubError) in
+        let noteOnFile = try recording.withLock { (recording) throws(StubError) in
             try recording.add(exchange, bodySize: answer.body.size, knownCount: finder.known.count)
         }
+
+        if leadsBack { return noteOnFile }
+        let noteOnURL = "\(exchange.fileName) keeps a URL of the upstream, since its text cannot be a template; edit it"
+        return [noteOnFile, noteOnURL].compactMap { $0 }.joined(separator: ". ")
     }
 
     /// Takes the secrets that were learned late out of the earlier files. No exchange is begun after this.
@@ -78,8 +82,7 @@ package final class Recorder: Sendable {
     }
 
     private static func checkIsSearchable(_ answer: StubResponse) throws(StubError) {
-        guard let encoding = answer.headers["Content-Encoding"], answer.body != .empty else { return }
-        guard !encoding.equalsIgnoringCase("identity") else { return }
+        guard let encoding = answer.contentEncoding, answer.body != .empty else { return }
         throw StubError(
             .unexpectedAnswer,
             "its body has the encoding \(encoding.quoted) and cannot be unpacked, so it cannot be searched for secrets; "

@@ -4,30 +4,43 @@ extension StubResponse {
     /// A replay may run on any port, so a recording has this template tag where a live answer has stubd's address.
     private static let ownOriginTag: String = "{{request.baseUrl}}"
 
-    /// The answer as a recording has it, with what keeps a client at the replay's address.
-    ///
-    /// Text that already holds `{{` would be read as a template, so its URLs are left as they are.
+    /// Rewrites what would send the client of a replay to the upstream.
     /// - Parameter rewritesBody: Whether the upstream's URLs in the body are rewritten too.
-    func leadingBackToReplay(of call: UpstreamCall, rewritesBody: Bool) -> StubResponse {
-        guard let links = UpstreamLinks(for: call, ownOrigin: Self.ownOriginTag) else { return self }
-        guard !headers.contains(where: \.value.holdsTemplateTag) else { return self }
+    /// - Returns: False if a URL had to stay, because the text around it cannot be a template.
+    mutating func leadBackToReplay(of call: UpstreamCall, rewritesBody: Bool) -> Bool {
+        guard let links = UpstreamLinks(for: call, ownOrigin: Self.ownOriginTag) else { return true }
 
-        var response = self
-        response.headers = links.rewritten(headers)
+        var rewritten = self
+        rewritten.headers = links.rewritten(headers)
+        if rewritesBody, let rewriter = BodyURLRewriter(links, for: self) {
+            rewritten.changeContent(rewriter.rewritten(wholeBody:))
+        }
+        let changesBody = rewritten.body != body
 
-        var fillsBody = false
-        if rewritesBody, let rewriter = BodyURLRewriter(links, for: self),
-            body.content.exactText?.holdsTemplateTag == false
-        {
-            response.changeContent(rewriter.rewritten(wholeBody:))
-            fillsBody = response.body != body
+        // In a template, every header is read as one.
+        guard !headers.contains(where: \.value.holdsTemplateTag) else {
+            let withoutURLs = links.withRewrittenCookies(headers)
+            defer { headers = withoutURLs }
+            return !changesBody && withoutURLs == rewritten.headers
         }
 
-        if fillsBody || response.headers.contains(where: \.value.holdsTemplateTag) {
-            response.templating = Templating()
-            response.templating?.fillsBody = fillsBody
+        let fillsBody = changesBody && Self.canBeTemplate(body.content, rewrittenTo: rewritten.body.content)
+        if fillsBody {
+            self = rewritten
+        } else {
+            headers = links.rewritten(headers)
         }
-        return response
+        if fillsBody || headers.contains(where: \.value.holdsTemplateTag) {
+            templating = Templating()
+            templating?.fillsBody = fillsBody
+        }
+        return fillsBody == changesBody
+    }
+
+    /// The text must be UTF-8 and hold no tag of its own. A brace or a backslash before a tag would change its meaning.
+    private static func canBeTemplate(_ original: [UInt8], rewrittenTo rewritten: [UInt8]) -> Bool {
+        guard original.exactText?.holdsTemplateTag == false else { return false }
+        return ["{", "\\"].allSatisfy { rewritten[...].firstIndex(ofBytes: ($0 + ownOriginTag).bytes) == nil }
     }
 
     /// Changes the bytes of the body, or those of each of its pieces. A digest that no longer fits is removed.

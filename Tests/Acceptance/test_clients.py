@@ -23,7 +23,10 @@ class ClientTests(Case):
 
     def test_git(self) -> None:
         line = "1" * 40 + "\trefs/heads/main\n"
-        answers: dict[str, object] = {"/r.git/info/refs": {"body": line}, "/r.git/HEAD": {"body": "ref: refs/heads/main\n"}}
+        answers: dict[str, object] = {
+            "/r.git/info/refs": {"body": line},
+            "/r.git/HEAD": {"body": "ref: refs/heads/main\n"},
+        }
         self.assertIn(line, self.run_against(answers, "git", "ls-remote", "https://api.example.test/r.git"))
 
     def test_the_aws_sdk(self) -> None:

@@ -90,6 +90,10 @@ class BytesTests(UpstreamCase):
         self.assertNotIn(b"Content-Length", head)
         self.assertEqual(rest, b"")
 
+    def test_two_lengths_are_an_error(self) -> None:
+        self.pass_to(lambda call: call.answer(b"abcde", b"Content-Length: 2"))
+        self.assertEqual(self.get("/a").status, 502)
+
     def test_a_recording_is_unpacked_or_else_refused(self) -> None:
         packed = gzip.compress(b'{"password": "hunter2-4711"}')
         recorder = self.record(
@@ -157,6 +161,20 @@ class StreamTests(UpstreamCase):
         self.assertIn("is recorded up to", self.errors)
         self.assertIn(len(self.get("/feed").read()) >> 16, [63, 64])
 
+    def test_a_long_stream_that_ends_is_recorded_whole(self) -> None:
+        export = (json.dumps({"text": "x " * 500}).encode() + b"\n") * 5000
+
+        def answer(call: Call) -> None:
+            call.send_head(b"Content-Type: application/x-ndjson", CHUNKED)
+            call.send_chunk(export)
+            call.send_chunk(b"")
+
+        recorder = self.record(answer)
+        self.get("/export").read()
+
+        self.replay(recorder)
+        self.assertTrue(self.get("/export").read() == export)
+
     @unittest.skipUnless(sys.platform == "linux", "it reads /proc")
     def test_memory_does_not_grow_with_the_size_of_an_answer(self) -> None:
         mebibytes = 400
@@ -183,7 +201,7 @@ class StreamTests(UpstreamCase):
 
         self.record(answer, "--upstream-timeout", "2s")
         for target in ("/broken", "/silent"):
-            with self.assertRaises(http.client.IncompleteRead):
+            with self.assertRaises(ConnectionResetError):
                 self.get(target).read()
 
         broken, silent = (entry["reason"] for entry in self.journal()["entries"])
@@ -255,6 +273,29 @@ class AddressTests(UpstreamCase):
         self.replay(recorder)
         self.assert_leads_to_stubd(origin_in_body=self.url)
         self.assertNotIn("--rewrite-urls", self.errors)
+
+    def test_a_url_that_cannot_be_a_template_is_recorded_as_it_is_with_a_note(self) -> None:
+        texts = {"/brace": b"{URL/a}", "/backslash": b"\\URL/a", "/latin1": b"\xe9 URL/a", "/tag": b"{{a}} URL/a"}
+
+        def body(target: str) -> bytes:
+            return texts[target].replace(b"URL", self.service.url.encode())
+
+        plain_text = b"Content-Type: text/plain"
+        recorder = self.record(lambda call: call.answer(body(call.target), plain_text), "--rewrite-urls")
+        for target in texts:
+            self.assertIn(self.url.encode(), self.get(target).read())
+
+        self.replay(recorder)
+        for target in texts:
+            self.assertEqual(self.get(target).read(), body(target))
+        self.assertEqual(self.errors.count("keeps a URL of the upstream"), len(texts))
+
+    def test_a_compressed_body_is_unpacked_to_rewrite_it(self) -> None:
+        self.pass_to(
+            lambda call: call.answer(gzip.compress(self.service.url.encode()), JSON, b"Content-Encoding: gzip"),
+            "--rewrite-urls",
+        )
+        self.assertEqual(self.get("/a").read(), self.url.encode())
 
     def test_an_alias_is_stubds_own_address_except_for_admin_calls(self) -> None:
         rule = {"request": "GET https://api.example.test/own", "response": {"body": "stubbed"}}

@@ -16,6 +16,7 @@ import Testing
         ("HTTPS://API.test:443/v1", "http://localhost:8080/"),
         ("//api.test/v1?a=1", "http://localhost:8080/?a=1"),
         ("/v1/b", "/b"),
+        ("/v1//other.test/a", "http://localhost:8080//other.test/a"),
         ("b", "b"),
         ("/v10/b", "/v10/b"),
         ("https://api.test/login", "https://api.test/login"),

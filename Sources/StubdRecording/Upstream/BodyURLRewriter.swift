@@ -12,7 +12,7 @@ package struct BodyURLRewriter: Sendable {
     package init?(_ links: UpstreamLinks, for answer: StubResponse) {
         let type = MediaType.essence(answer.headers["Content-Type"])
         let isText = type.hasPrefix("text/") || ["json", "jsonl", "xml", "javascript"].contains(where: type.hasSuffix)
-        guard isText, answer.headers["Content-Encoding"] == nil, answer.status != 206 else { return nil }
+        guard isText, answer.contentEncoding == nil, answer.status != 206 else { return nil }
 
         // JSON may have a backslash before each slash.
         replacements = links.upstreamRoots.flatMap { root in

@@ -2,7 +2,7 @@ import StubdCore
 
 /// Collects the items of a streamed answer with their timing. An item is a server-sent event or a line of JSON.
 package struct StreamCapture: Sendable {
-    /// A stream may never end, so it is recorded up to this size.
+    /// A stream may never end, so its items are kept up to this size.
     package static let mostBytes: Int = 4 << 20
 
     private static let jsonLinesTypes: [String] = [
@@ -21,7 +21,7 @@ package struct StreamCapture: Sendable {
     package init?(of head: StubResponse) {
         let type = MediaType.essence(head.headers["Content-Type"])
         isEvents = type == MediaType.events
-        guard isEvents || Self.jsonLinesTypes.contains(type), head.headers["Content-Encoding"] == nil else {
+        guard isEvents || Self.jsonLinesTypes.contains(type), head.contentEncoding == nil else {
             return nil
         }
     }
@@ -30,6 +30,8 @@ package struct StreamCapture: Sendable {
 
     /// - Parameter time: How long after the headers the bytes came.
     package mutating func append(_ bytes: [UInt8], at time: Duration) {
+        guard !isFull else { return }
+
         size += bytes.count
         for byte in bytes {
             unfinishedItem.append(byte)

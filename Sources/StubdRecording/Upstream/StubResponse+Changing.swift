@@ -5,9 +5,15 @@ extension StubResponse {
     /// These describe the exact bytes of a body. See https://www.rfc-editor.org/rfc/rfc9530.
     private static let digestHeaders: [String] = ["Content-Digest", "Repr-Digest", "Digest", "Content-MD5"]
 
+    /// Nil if the body is sent as it is.
+    package var contentEncoding: String? {
+        guard let encoding = headers["Content-Encoding"], !encoding.equalsIgnoringCase("identity") else { return nil }
+        return encoding
+    }
+
     /// The answer with its `Content-Encoding` undone. It is unchanged if it has none, or if that cannot be undone.
     package func unpacked(context: WorkContext, sizeLimit: Int) -> StubResponse {
-        guard let encoding = headers["Content-Encoding"], case .bytes(let packed) = body, status != 206,
+        guard let encoding = contentEncoding, case .bytes(let packed) = body, status != 206,
             let content = context.unpack(packed, encoding: encoding, sizeLimit: sizeLimit)
         else { return self }
 

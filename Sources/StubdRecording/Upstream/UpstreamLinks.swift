@@ -27,6 +27,13 @@ package struct UpstreamLinks: Sendable {
         StubHeaders(headers.map { name, value in (name, rewritten(header: name, value)) })
     }
 
+    func withRewrittenCookies(_ headers: StubHeaders) -> StubHeaders {
+        let pairs = headers.map { name, value in
+            (key: name, value: name.equalsIgnoringCase("Set-Cookie") ? rewritten(cookie: value) : value)
+        }
+        return StubHeaders(pairs)
+    }
+
     private func rewritten(header name: String, _ value: String) -> String {
         switch name.lowercased() {
         case "location", "content-location": rewritten(url: value)
@@ -42,7 +49,10 @@ package struct UpstreamLinks: Sendable {
         for root in upstreamRoots {
             if let rest = Self.remainder(of: absolute, after: root) { return ownOrigin + rest }
         }
-        return pathPrefix.isEmpty ? url : Self.remainder(of: url, after: pathPrefix) ?? url
+
+        guard !pathPrefix.isEmpty, let path = Self.remainder(of: url, after: pathPrefix) else { return url }
+        // By itself, a path that starts with two slashes would name a host.
+        return path.hasPrefix("//") ? ownOrigin + path : path
     }
 
     /// Each URL stands in angle brackets. See https://www.rfc-editor.org/rfc/rfc8288#section-3.

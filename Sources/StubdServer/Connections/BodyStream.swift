@@ -92,7 +92,8 @@ package final class BodyStream {
         switch body.take(atMost: count) {
         case .bytes(let bytes): return bytes
         case .pending: return wait(.forBody)
-        case .broken: return nil
+        // To an HTTP/1.0 client, a plain close would be the proper end of the body.
+        case .broken: return breakOff(.reset)
         case .ended:
             hasEnded = true
             return nil

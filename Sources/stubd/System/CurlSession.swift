@@ -1,4 +1,5 @@
 internal import CCurl
+import Dispatch
 import StubdCore
 
 /// One of libcurl's multi handles, which runs a transfer in steps and keeps its connection open for the next one.
@@ -8,7 +9,10 @@ final class CurlSession: @unchecked Sendable {
     private static let mostIdleSessions: Int = 16
     /// How long a transfer with nothing to do waits before it asks again whether it is still wanted.
     private static let checkIntervalMilliseconds: Int32 = 50
-    private static let idleSessions: Locked<[CurlSession]> = Locked([])
+    /// An open connection may take up one of the upstream's threads.
+    private static let longestIdleTime: DispatchTimeInterval = .seconds(5)
+    /// Oldest first.
+    private static let idleSessions: Locked<[(session: CurlSession, expiry: DispatchTime)]> = Locked([])
 
     private let curl: stubd_curl
     private let handle: UnsafeMutableRawPointer
@@ -23,9 +27,19 @@ final class CurlSession: @unchecked Sendable {
 
     /// Runs a transfer to its end, and returns libcurl's code for that. Nil if it was not run to its end.
     static func run(_ transfer: UnsafeMutableRawPointer, while isWanted: () -> Bool) -> Int32? {
-        guard let session = idleSessions.withLock({ $0.popLast() }) ?? CurlSession() else { return nil }
-        defer { idleSessions.withLock { if $0.count < mostIdleSessions { $0.append(session) } } }
+        guard let session = idleSessions.withLock({ $0.popLast()?.session }) ?? CurlSession() else { return nil }
+        defer { keepForReuse(session) }
         return session.run(transfer, while: isWanted)
+    }
+
+    private static func keepForReuse(_ session: CurlSession) {
+        let expiry = DispatchTime.now() + longestIdleTime
+        idleSessions.withLock { idle in
+            if idle.count < mostIdleSessions { idle.append((session, expiry)) }
+        }
+        DispatchQueue.global().asyncAfter(deadline: expiry) {
+            idleSessions.withLock { idle in idle.removeAll { $0.expiry <= expiry } }
+        }
     }
 
     private func run(_ transfer: UnsafeMutableRawPointer, while isWanted: () -> Bool) -> Int32? {

@@ -124,7 +124,10 @@ private struct CurlOptions {
         }
         set(STUBD_CURL_NOSIGNAL, number: 1)
         set(STUBD_CURL_HTTP_VERSION, number: STUBD_CURL_HTTP_1_1)
-        set(STUBD_CURL_FRESH_CONNECT, number: Self.safeMethods.contains(request.method) ? 0 : 1)
+        if !Self.safeMethods.contains(request.method) {
+            set(STUBD_CURL_FRESH_CONNECT, number: 1)
+            set(STUBD_CURL_FORBID_REUSE, number: 1)
+        }
     }
 
     mutating func setMethodAndBody(of request: HTTPRequest, copiedTo upload: UnsafeMutableBufferPointer<UInt8>) {

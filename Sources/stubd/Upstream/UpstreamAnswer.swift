@@ -22,8 +22,6 @@ final class UpstreamAnswer {
     private var size: Int = 0
     /// Set while a stream is being recorded.
     private var streamCapture: StreamCapture?
-    /// The observer, until it has been given this answer.
-    private var observer: UpstreamSettings.Observer?
 
     /// - Parameter length: The size of the body, if the upstream has stated it.
     init(
@@ -34,15 +32,15 @@ final class UpstreamAnswer {
         self.call = call
         self.receiver = receiver
         self.settings = settings
-        observer = settings.observer
         links = UpstreamLinks(for: call)
 
         let hasBody = call.request.method != "HEAD" && StubResponse.allowsBody(head.status) && length != 0
-        isLive = hasBody && !call.needsWholeAnswer
-        if observer != nil, hasBody, length == nil {
+        let mustUnpack = settings.rewritesURLs && links != nil && head.contentEncoding != nil
+        isLive = hasBody && !call.needsWholeAnswer && !mustUnpack
+        if settings.observer != nil, hasBody, length == nil {
             streamCapture = StreamCapture(of: head)
         }
-        let needsWholeCopy = !isLive || (observer != nil && streamCapture == nil)
+        let needsWholeCopy = !isLive || settings.observer != nil
         copyLimit = needsWholeCopy ? settings.limits.bodyBytes : Self.largestCopyForJournal
 
         if isLive { beginPassingOn(length: length) }
@@ -64,11 +62,6 @@ final class UpstreamAnswer {
         copy? += piece
 
         streamCapture?.append(piece, at: .now - start)
-        if streamCapture?.isFull == true {
-            settings.warn(
-                "the answer to \(requestName) goes on, and is recorded up to \(StreamCapture.mostBytes) bytes")
-            recordStream()
-        }
 
         guard isLive else { return copy != nil }
         receiver.pass(rewriter?.rewrite(piece, isLast: false) ?? piece)
@@ -76,7 +69,17 @@ final class UpstreamAnswer {
     }
 
     /// Call it if the client has left. What has come of a stream is still recorded, since it might never have ended.
-    func abandon() { recordStream() }
+    func abandon() {
+        guard let observer = settings.observer else { return }
+        guard let stream = streamCapture?.answer(withHead: head) else {
+            return settings.warn("the answer to \(requestName) is not recorded, since its client left before the end")
+        }
+
+        if streamCapture?.isFull == true {
+            settings.warn("the answer to \(requestName) is recorded up to \(StreamCapture.mostBytes) bytes")
+        }
+        observer(call, .success(stream))
+    }
 
     /// Call it when the whole body has come.
     func finish() -> UpstreamOutcome {
@@ -97,17 +100,17 @@ final class UpstreamAnswer {
 
     // MARK: Recording
 
+    /// A stream that was too large for its timing to be kept is recorded as any other body.
     private func record(_ whole: StubResponse?) {
+        guard let observer = settings.observer else { return }
+
         streamCapture?.end(at: .now - start)
-        recordStream()
-
-        let tooLarge = StubError(.unexpectedAnswer, "its body has more than \(copyLimit) bytes; raise limits.bodyBytes")
-        observer.take()?(call, whole.map(Result.success) ?? .failure(tooLarge))
-    }
-
-    private func recordStream() {
-        guard let stream = streamCapture.take()?.answer(withHead: head) else { return }
-        observer.take()?(call, .success(stream))
+        let stream = streamCapture?.isFull == false ? streamCapture?.answer(withHead: head) : nil
+        guard let answer = stream ?? whole else {
+            let advice = "its body has more than \(copyLimit) bytes; raise limits.bodyBytes"
+            return observer(call, .failure(StubError(.unexpectedAnswer, advice)))
+        }
+        observer(call, .success(answer))
     }
 
     // MARK: The upstream's address

@@ -39,6 +39,8 @@ enum UpstreamHeaders {
         guard headers.byteCount <= StubHeaders.largestHead else { return nil }
         guard headers.allSatisfy({ $0.value.utf8.allSatisfy(\.fitsInHeader) }) else { return nil }
 
+        guard Set(headers.values(of: "Content-Length")).count <= 1 else { return nil }
+
         // `Transfer-Encoding` overrides a length. See https://www.rfc-editor.org/rfc/rfc9112#section-6.3.
         let statedLength = headers["Transfer-Encoding"] == nil ? headers["Content-Length"].flatMap { Int($0) } : nil
         let length = statedLength.flatMap { $0 >= 0 ? $0 : nil }
