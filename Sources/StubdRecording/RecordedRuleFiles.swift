@@ -12,6 +12,7 @@ struct RecordedRuleFiles: Sendable {
     }
 
     private let folder: OutputFolder
+    private let overwrites: Bool
     private var names: FileNames
     private var endpoints: [StubMatcher: RecordedEndpoint] = [:]
     /// The path of each part, without its suffix.
@@ -23,6 +24,7 @@ struct RecordedRuleFiles: Sendable {
     /// - Parameter ownPaths: The files of an earlier version of this recording, which may be replaced.
     init(in folder: OutputFolder, overwrites: Bool, ownPaths: Set<String> = []) {
         self.folder = folder
+        self.overwrites = overwrites
         names = FileNames(in: folder, overwrites: overwrites, ownPaths: ownPaths)
     }
 
@@ -59,10 +61,24 @@ struct RecordedRuleFiles: Sendable {
             guard let file = filesByPath[path], let text = try endpoints[file.endpoint]?.text(ofPart: file.part) else {
                 continue
             }
+            if overwrites, file.part == 0 { try removeOldParts(after: file.endpoint) }
             try folder.write(text, to: path)
             unwrittenPaths.remove(path)
         }
     }
+
+    /// An earlier recording's further files for the endpoint would name fixtures that are being overwritten.
+    private func removeOldParts(after endpoint: StubMatcher) throws(StubError) {
+        let stems = stemsByEndpoint[endpoint, default: []]
+        for number in (stems.count + 1)... {
+            let path = Self.stem(ofPartNumber: number, after: stems[0]) + StubFile.ownSuffix
+            guard filesByPath[path] == nil, folder.contains(path) else { return }
+            try folder.remove(path)
+        }
+    }
+
+    /// The order of rule files settles ties, and `a~2.stubs.json` sorts after `a.stubs.json`.
+    private static func stem(ofPartNumber number: Int, after firstStem: String) -> String { "\(firstStem)~\(number)" }
 
     private func path(of endpoint: StubMatcher, part: Int) -> String {
         stemsByEndpoint[endpoint, default: []][part] + StubFile.ownSuffix
@@ -72,8 +88,7 @@ struct RecordedRuleFiles: Sendable {
     private mutating func addFile(for endpoint: StubMatcher, named name: String) -> String? {
         let suffix = StubFile.ownSuffix
         let earlierStems = stemsByEndpoint[endpoint, default: []]
-        // The order of rule files settles ties, and `a~2.stubs.json` sorts after `a.stubs.json`.
-        let wantedStem = earlierStems.first.map { "\($0)~\(earlierStems.count + 1)" } ?? name
+        let wantedStem = earlierStems.first.map { Self.stem(ofPartNumber: earlierStems.count + 1, after: $0) } ?? name
         let isInTheWay = names.isInTheWay(wantedStem + suffix)
 
         let stem = names.claim(wantedStem, suffix: suffix)

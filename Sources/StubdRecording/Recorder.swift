@@ -39,9 +39,9 @@ package final class Recorder: Sendable {
     ///
     /// A fixture is written before the rule that names it, so that the folder can be loaded at any moment.
     package func record(_ call: UpstreamCall, answer: StubResponse) throws(StubError) -> String? {
+        guard let finder = learnSecrets(from: call.request, and: answer) else { return nil }
         if let reason = Self.reasonNotToRecord(answer) { return reason }
         try Self.checkIsSearchable(answer)
-        guard let finder = learnSecrets(from: call.request, and: answer) else { return nil }
 
         let ruleRedactor = Redactor(finder, context: context)
         // The pieces of a stream stay in the rule, beside their timing.

@@ -39,9 +39,11 @@ struct Recording: Sendable {
     var pathsByRedactedName: [String: [String]] {
         let files =
             ruleFiles.redactedNamesByPath.map { ($0.key, $0.value) } + fixtures.all.map { ($0.path, $0.redactedNames) }
-        var paths: [String: [String]] = [:]
+        // A name may itself hold a secret.
+        let redactor = Redactor(finder, context: context)
+        var paths: [String: Set<String>] = [:]
         for (path, names) in files {
-            for name in names { paths[name, default: []].append(path) }
+            for name in names { paths[redactor.withoutKnownSecrets(name.bytes).lossyText, default: []].insert(path) }
         }
         return paths.mapValues { $0.sorted() }
     }

@@ -254,7 +254,9 @@ import Testing
         #expect(folder.text(of: "out/get-list.stubs.json") == "mine")
         #expect(folder.text(of: "out/fixtures/get-list-2.json") == "mine")
 
+        try folder.write("out/get-list~2.stubs.json", "an old further file".bytes)
         _ = try startRecorder(upstream: service.url, flags: ["--force"]).fetch("GET /list")
+        #expect(!FileManager.default.fileExists(atPath: folder.path + "/out/get-list~2.stubs.json"))
         #expect(folder.text(of: "out/get-list.stubs.json").contains("GET /list"))
     }
 }

@@ -59,6 +59,9 @@ import Testing
         AnswerCase(
             body: #"<meta content="s3" name="csrf-token"><textarea id="api_key">s3</textarea>"#,
             stored: #"<meta content="REDACTED" name="csrf-token"><textarea id="api_key">REDACTED</textarea>"#),
+        AnswerCase(
+            body: #"data: {"password": "a\"b\\", "pin": 1234}"#, stored: #"data: {"password": "REDACTED", "pin": 0}"#),
+        AnswerCase(body: #"{"a": "{\"pin\": 1234}"}"#, stored: #"{"a": "{\"pin\": 0}"}"#),
         AnswerCase(body: "Your password: keep it safe", stored: "Your password: keep it safe"),
     ])
     func onlyTheSecretsOfAnAnswerChange(_ example: AnswerCase) throws {
@@ -112,6 +115,30 @@ import Testing
         #expect(served.reply("GET /t/other?q=other")?.headers["Digest"] == nil)
         #expect(served.text("POST /s", body: #"{"t": "other", "n": 1}"#) == "A")
         #expect(served.text("POST /s", body: #"{"n": 2}"#) == "BREDACTED")
+    }
+
+    @Test(arguments: [
+        SampleExchange(request: "GET /a", answer: .json(#"{"k7Qp/2xLm9Z": 1}"#)),
+        SampleExchange(request: "GET /a", answer: .json(#"{"id": 123456789012}"#)),
+        SampleExchange(request: "GET /a/k7Qp/2xLm9Z", answer: .text("A")),
+        SampleExchange(request: "POST /in", body: #"{"k7Qp/2xLm9Z": 1}"#, answer: .text("A")),
+        SampleExchange(request: "GET /a", answer: .text("kqzjxwvbnmfhgtrp QWERTZUIOPASDF")),
+        SampleExchange(request: "GET /a", answer: .text("part-0815", headers: ["Content-Type": "a/b; c=part-0815"])),
+    ])
+    func aKnownValueLeavesEveryPlace(exchange: SampleExchange) throws {
+        let login = #"{"token": ["k7Qp/2xLm9Z", 123456789012], "session": ["kqzjxwvbnmfhgtrp", "QWERTZUIOPASDF"]}"#
+        let form = "--b\r\nContent-Disposition: form-data; name=a\r\n\r\n{\"token\": \"part-0815\"}\r\n--b--"
+        let (text, served) = try recorded(
+            SampleExchange(request: "POST /in", answer: .json(login)),
+            // This exchange is not recorded, and its secret counts all the same.
+            SampleExchange(
+                request: "PUT /b", headers: ["Content-Type": "multipart/form-data"], body: form, answer: .status(304)),
+            exchange)
+
+        for secret in ["2xLm9Z", "123456789012", "kqzjxwvbnmfhgtrp", "QWERTZUIOPASDF", "0815"] {
+            #expect(!text.contains(secret))
+        }
+        #expect(served.reply(exchange.request, body: exchange.body)?.status == 200)
     }
 
     @Test func wordsUnderAnEverydayNameStayInOtherAnswersAndAnIDDoesNot() throws {

@@ -18,6 +18,10 @@ package struct JSONScalars {
 
     /// The strings that no name marks as secret, without their quotes.
     package private(set) var strings: [Range<Int>] = []
+    /// The keys, without their quotes.
+    package private(set) var keys: [Range<Int>] = []
+    /// The numbers that no name marks as secret.
+    package private(set) var numbers: [Range<Int>] = []
     package private(set) var secrets: [SecretNames.Secret] = []
 
     /// Nil unless the text is JSON, or has JSON on each line (https://jsonlines.org). A bare string or number does not
@@ -54,6 +58,7 @@ package struct JSONScalars {
                 // Many APIs write a header or a field as {"name": "password", "value": "…"}.
                 let nameOfValue = (json["name"] ?? json["key"])?.string
                 for member in members {
+                    keys.append(Self.rangeOfString(openingAt: document.start + member.keyOffset, in: text))
                     if mayBeSecret, names.isSecret(key: member.key, inObjectNamed: name) {
                         // The value takes the object's secret name, as that of "id" does in {"token": {"id": "…"}}.
                         pending.append((member.value, name))
@@ -72,9 +77,13 @@ package struct JSONScalars {
                 } else {
                     strings.append(range)
                 }
-            } else if mayBeSecret, case .number(let digits) = json.value, names.isSecret(json, named: name) {
+            } else if case .number(let digits) = json.value {
                 let range = start..<start + digits.utf8.count
-                secrets.append(SecretNames.Secret(name: name, range: range, isNumber: true))
+                if mayBeSecret, names.isSecret(json, named: name) {
+                    secrets.append(SecretNames.Secret(name: name, range: range, isNumber: true))
+                } else {
+                    numbers.append(range)
+                }
             }
         }
     }

@@ -171,8 +171,10 @@ extension SecretNames {
         UInt8
     >? {
         let inside = text.dropFirst().prefix(maxValueLength)
-        let closingQuote = inside.indices.first { index in
-            inside[index] == quote && (areQuotesEscaped || text[index - 1] != Byte.backslash)
+        var isEscaped = false
+        let closingQuote = inside.firstIndex { byte in
+            defer { isEscaped = !isEscaped && byte == Byte.backslash }
+            return byte == quote && (areQuotesEscaped || !isEscaped)
         }
         guard let closingQuote else { return nil }
         return inside[..<closingQuote].dropLast(areQuotesEscaped ? 1 : 0)

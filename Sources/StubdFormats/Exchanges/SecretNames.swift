@@ -62,12 +62,20 @@ package struct SecretNames: Sendable {
         guard Self.everydayLastWords.contains(words.last ?? ""), !addedNames.contains(words.joined()) else {
             return false
         }
-        if value.contains(UInt8(ascii: " ")) { return true }
 
-        let hasInnerCapital = zip(value, value.dropFirst()).contains { before, byte in
-            before.isLetter && before == before.asciiLowercased && byte != byte.asciiLowercased
-        }
-        return !hasInnerCapital && !value.contains(where: \.isDigit)
+        let parts = Array(value).split { $0.isASCIIByte && !$0.isLetter && !$0.isDigit }
+        guard parts.allSatisfy(Self.looksLikeWord) else { return false }
+        if value.contains(ASCII.space) { return true }
+
+        // Random letters have fewer vowels than words do.
+        let vowelCount = value.count { "aeiouy".utf8.contains($0.asciiLowercased) }
+        return !value.contains(where: \.isDigit) && 10 * vowelCount >= 3 * value.count
+    }
+
+    /// A year or an abbreviation counts too.
+    private static func looksLikeWord(_ text: ArraySlice<UInt8>) -> Bool {
+        if text.count <= 4 { return true }
+        return text.count <= 14 && text.dropFirst().allSatisfy { !$0.isDigit && $0 == $0.asciiLowercased }
     }
 
     /// Whether the name is secret whatever its value.

@@ -16,7 +16,8 @@ enum BodyCharset {
         let declared = (type ?? "").lowercased().replacing("\"", with: "")
         let isTextType = essence.hasPrefix("text/") || ["json", "xml", "urlencoded"].contains(where: essence.hasSuffix)
 
-        if declared.contains("charset=utf-16"), body.count.isMultiple(of: 2) {
+        // Text in UTF-16 has a zero byte in each ASCII character. Without one, the label is wrong.
+        if declared.contains("charset=utf-16"), body.count.isMultiple(of: 2), body.contains(0) {
             // With no byte order mark, the zero byte of an ASCII character shows the order.
             self = .utf16(isBigEndian: body.first == 0xFE || body.first == 0)
         } else if body.exactText != nil {

@@ -40,6 +40,9 @@ struct KnownSecrets {
         }
     }
 
+    /// The name under which a value was first seen, or nil if it is not known.
+    func name(of value: ArraySlice<UInt8>) -> String? { namesByValue[value] }
+
     /// Where known values stand in a text. The ranges may overlap.
     func occurrences(in text: ArraySlice<UInt8>) -> [(name: String, range: Range<Int>)] {
         guard !namesByValue.isEmpty else { return [] }

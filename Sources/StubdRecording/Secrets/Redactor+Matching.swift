@@ -10,7 +10,15 @@ extension Redactor {
         var matcher = StubMatcher.recorded(method: request.method, url: URLParts(request.target))
         let path = matcher.paths.first?.operand ?? "/"
         let segments = path.split(separator: "/", omittingEmptySubsequences: false).map(loosened(segment:))
-        matcher.paths = [.equals(segments.joined(separator: "/"))]
+        let loosenedPath = segments.joined(separator: "/")
+        matcher.paths = [.equals(loosenedPath)]
+
+        // A secret with a slash in it spans several segments.
+        if withoutKnownSecrets(loosenedPath.bytes) != loosenedPath.bytes {
+            let redactedPath = withoutKnownSecrets(loosenedPath.bytes).lossyText.replacing("{secret}", with: Self.mark)
+            let decodedPath = PercentEncoding.decode(redactedPath.bytes[...]).lossyText
+            matcher.paths = [.regex(Self.regex(ofRedacted: decodedPath))]
+        }
         matcher.named = loosened(matcher.named)
         return matcher
     }
@@ -37,7 +45,9 @@ extension Redactor {
         if let before = try? context.parseJSON(body), let after = try? context.parseJSON(redactedBody),
             matcher.json != nil
         {
-            return .jsonLike(Self.jsonPattern(before, redacted: after).withSortedKeys.text)
+            // A key cannot be loosened, so a body with a secret in a key is matched as text.
+            let pattern = Self.jsonPattern(before, redacted: after).withSortedKeys.text
+            if withoutKnownSecrets(pattern.bytes) == pattern.bytes { return .jsonLike(pattern) }
         }
         guard let text = redactedBody.exactText else { return .any }
         return .body(.regex(Self.regex(ofRedacted: text)))

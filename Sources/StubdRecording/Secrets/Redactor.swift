@@ -27,14 +27,18 @@ final class Redactor {
 
     /// Replaces the secrets in a body, and leaves every other byte as it is. JSON keeps the types of its values.
     func redacted(_ body: [UInt8], type: String? = nil) -> [UInt8] {
-        guard let charset = BodyCharset(ofSearchable: body, type: type) else {
-            return replacing(finder.knownSecrets(in: body[...]), in: body)
-        }
+        guard let charset = BodyCharset(ofSearchable: body, type: type) else { return withoutKnownSecrets(body) }
 
         let text = charset.decode(body)
         let redactedText = replacing(finder.secrets(inBody: text), in: text)
-        return redactedText == text ? body : charset.encode(redactedText)
+        let redactedBody = redactedText == text ? body : charset.encode(redactedText)
+        if case .utf8 = charset { return redactedBody }
+
+        // UTF-8 with one stray byte is read as Latin-1, in which a value that is not ASCII would be missed.
+        return withoutKnownSecrets(redactedBody)
     }
+
+    func withoutKnownSecrets(_ bytes: [UInt8]) -> [UInt8] { replacing(finder.knownSecrets(in: bytes[...]), in: bytes) }
 
     /// Whether redaction would change the text, or the text already has `REDACTED` in it.
     func holdsSecret(_ text: [UInt8], type: String? = nil) -> Bool {

@@ -10,15 +10,20 @@ extension SecretFinder {
         found += secrets(inBody: request.unpackedBody(context: context), type: request.headers["Content-Type"])
         found += secrets(inBody: answer.body.content, type: answer.headers["Content-Type"])
 
-        let inText = found.filter { !names.looksLikeWords($0.value, named: $0.name) }.map { ($0.name, $0.value) }
+        let inText = found.filter { !names.looksLikeWords($0.value, named: $0.name) }.flatMap(Self.values(of:))
         let inHeaders = (Array(request.headers) + Array(answer.headers)).flatMap(memorableSecrets(inHeader:_:))
         return inText + inHeaders
     }
 
+    /// What looks like an escape may be a part of the secret, so both readings count.
+    private static func values(of secret: FoundSecret) -> [NamedValue] {
+        [(name: secret.name, value: secret.value), (name: secret.name, value: Array(secret.spelling))]
+    }
+
     private func secrets(inBody body: [UInt8], type: String?) -> [FoundSecret] {
-        if MediaType.essence(type).hasPrefix("multipart/") { return secrets(inMultipart: body[...]) }
-        guard let charset = BodyCharset(ofSearchable: body, type: type) else { return [] }
-        return secrets(inBody: charset.decode(body))
+        let inFields = MediaType.essence(type).hasPrefix("multipart/") ? secrets(inMultipart: body[...]) : []
+        guard let charset = BodyCharset(ofSearchable: body, type: type) else { return inFields }
+        return inFields + secrets(inBody: charset.decode(body))
     }
 
     private func memorableSecrets(inHeader name: String, _ value: String) -> [NamedValue] {
@@ -28,7 +33,7 @@ extension SecretFinder {
             found = found.filter(Self.isSessionCookie)
         }
 
-        var values = found.map { (name: $0.name, value: $0.value) }
+        var values = found.flatMap(Self.values(of:))
         if name.lowercased().hasSuffix("authorization"), !names.keeps(name) {
             values += Self.credentials(inAuthorization: value).map { (name: name, value: $0.bytes) }
         }

@@ -6,16 +6,20 @@ struct FoundSecret {
     /// The name that marked it as secret, or its kind, such as `JWT`.
     let name: String
     var range: Range<Int>
-    /// Its value with any escapes undone.
-    let value: [UInt8]
+    /// Its value as it stands in the text.
+    let spelling: ArraySlice<UInt8>
     /// Whether it is a number in JSON, whose replacement must be a number too.
-    var isNumber: Bool = false
+    let isNumber: Bool
 
-    init(name: String, range: Range<Int>, in text: ArraySlice<UInt8>) {
+    init(name: String, range: Range<Int>, in text: ArraySlice<UInt8>, isNumber: Bool = false) {
         self.name = name
         self.range = range
-        value = UnescapedText(text[range])?.bytes ?? Array(text[range])
+        self.isNumber = isNumber
+        spelling = text[range]
     }
+
+    /// Its value with any escapes undone, and with no white space around it.
+    var value: [UInt8] { Array((UnescapedText(spelling)?.bytes[...] ?? spelling).trimmingBlanks) }
 }
 
 /// Finds secrets in UTF-8 text and in headers: by their names, and by values that are known already.
@@ -32,12 +36,40 @@ struct SecretFinder {
         let document = markLength == 0 ? text : Array(repeating: ASCII.space, count: markLength) + text.droppingUTF8Mark
         guard let scalars = JSONScalars(document, names: names) else { return secrets(inPlainText: text[...]) }
 
-        let underSecretKeys = scalars.secrets.map { secret in
-            var found = FoundSecret(name: secret.name, range: secret.range, in: text[...])
-            found.isNumber = secret.isNumber
-            return found
+        var found = scalars.secrets.map {
+            FoundSecret(name: $0.name, range: $0.range, in: text[...], isNumber: $0.isNumber)
         }
-        return underSecretKeys + scalars.strings.flatMap { secrets(inJSONString: text[$0]) }
+        found += scalars.strings.flatMap { secrets(inJSONString: text[$0]) }
+        found += scalars.keys.flatMap { knownSecrets(inJSONKey: text[$0]) }
+        for number in scalars.numbers {
+            guard let name = known.name(of: text[number]) else { continue }
+            found.append(FoundSecret(name: name, range: number, in: text[...], isNumber: true))
+        }
+        return found
+    }
+
+    private func knownSecrets(inJSONKey key: ArraySlice<UInt8>) -> [FoundSecret] {
+        guard let unescaped = UnescapedText(key) else { return knownSecrets(in: key) }
+        return knownSecrets(in: unescaped.bytes[...]).map { secret in
+            FoundSecret(name: secret.name, range: unescaped.sourceRange(of: secret.range), in: key)
+        }
+    }
+
+    /// The secrets in a JSON object that ends a line, as in a server-sent event. Only JSON's own rules find a secret
+    /// number, or the values of an object named `credentials`.
+    private func secrets(inEmbeddedJSON text: ArraySlice<UInt8>) -> [FoundSecret] {
+        guard text.contains(UInt8(ascii: "{")) else { return [] }
+
+        return text.split(whereSeparator: \.isLineEnd).flatMap { line -> [FoundSecret] in
+            guard line.trimmingBlanks.last == UInt8(ascii: "}"), let start = line.firstIndex(of: UInt8(ascii: "{")),
+                let scalars = JSONScalars(Array(line[start...]), names: names)
+            else { return [] }
+
+            return scalars.secrets.map { secret in
+                let range = start + secret.range.lowerBound..<start + secret.range.upperBound
+                return FoundSecret(name: secret.name, range: range, in: text, isNumber: secret.isNumber)
+            }
+        }
     }
 
     /// For a body in which names mean nothing, such as a script or an image.
@@ -50,9 +82,10 @@ struct SecretFinder {
     }
 
     func secrets(inHeader name: String, _ value: [UInt8]) -> [FoundSecret] {
-        if name.equalsIgnoringCase("Content-Type") || names.keeps(name) { return [] }
+        if names.keeps(name) { return [] }
 
         let text = value[...]
+        if name.equalsIgnoringCase("Content-Type") { return knownSecrets(in: text) }
         if name.equalsIgnoringCase("Cookie") { return cookies(in: text, atMost: .max) + knownSecrets(in: text) }
         // After the first pair of a Set-Cookie come its attributes, which a client needs.
         if name.equalsIgnoringCase("Set-Cookie") { return cookies(in: text, atMost: 1) + knownSecrets(in: text) }
@@ -62,7 +95,8 @@ struct SecretFinder {
 
     /// Searches the text as it is, and again with its escapes undone.
     private func secrets(inPlainText text: ArraySlice<UInt8>, escapeLevel: Int = 0) -> [FoundSecret] {
-        var found = names.secrets(inPlainText: text).map { FoundSecret(name: $0.name, range: $0.range, in: text) }
+        var found = secrets(inEmbeddedJSON: text)
+        found += names.secrets(inPlainText: text).map { FoundSecret(name: $0.name, range: $0.range, in: text) }
         found += secrets(among: FormField.all(inHTML: text), in: text)
         found += knownSecrets(in: text)
 
