@@ -26,7 +26,7 @@ extension Responder {
     /// The reply has the config's status for misses, unless `status` is given.
     func recordMiss(_ miss: StubMiss, status: Int? = nil, in entry: inout StubJournalEntry) -> Reply {
         let status = status ?? rules.files.missStatus
-        entry.miss = miss
+        entry.extras.miss = miss
         entry.status = status
 
         let body = JSON.object([

@@ -21,7 +21,7 @@ extension Responder {
 
         var call = call
         call.needsWholeAnswer = entry.isForced || journal.keepsEveryRequest
-        entry.upstream = call.upstream.origin
+        entry.extras.upstream = call.upstream.origin
         let pending = PendingUpstreamRequest(
             call: call, entry: entry, injector: entry.isForced ? injectorBeforeRequest : nil, generation: generation)
         return .forward(pending)
@@ -73,7 +73,7 @@ extension Responder {
         case .passedOn(let size, nil):
             entry.ruleAnswer = Self.answerWithoutBody(headers: entry.ruleAnswer?.headers ?? [:], size: size)
         case .failed(let error):
-            entry.miss = StubMiss(reason: error.description, nearest: [])
+            entry.extras.miss = StubMiss(reason: error.description, nearest: [])
         case .cancelled:
             break
         }

@@ -216,7 +216,7 @@ package struct Responder: Sendable {
     /// Applies the reply's own failure, as opposed to a forced one, if it has one. Records the result in the entry.
     private func applyOwnFailure(of planned: Reply, updating entry: inout StubJournalEntry) -> Reply {
         let failedReply = planned.withOwnFailure(definitions: rules.failures, for: entry.request)
-        entry.failure = failedReply == nil ? nil : planned.failure
+        entry.extras.failure = failedReply == nil ? nil : planned.failure
 
         // The gate command that released the request may have replaced the rule's answer.
         if entry.gate != nil {
@@ -247,7 +247,7 @@ package struct Responder: Sendable {
         guard injector?.injectBadCertificate(into: rules.view(of: handshake), rules: rules) != nil else { return nil }
 
         var entry = StubJournalEntry(request: handshake, connection: connection)
-        entry.failure = injector?.forced.failure
+        entry.extras.failure = injector?.forced.failure
         entry.isForced = true
         entry.time = time
         record(&entry)
@@ -301,7 +301,7 @@ package struct Responder: Sendable {
             return .respond(applyOwnFailure(of: planned, updating: &entry))
         }
 
-        entry.gate = gate
+        entry.extras.gate = gate
         if let command = gates.admit(at: gate) {
             return .respond(applyOwnFailure(of: command.reply(inPlaceOf: planned), updating: &entry))
         }

@@ -43,13 +43,13 @@ extension StubJournalEntry {
         self.bodySize = bodySize
         time = json["time"]?.string.flatMap(Duration.init(text:)) ?? .zero
         status = json["status"]?.int
-        failure = json["failure"]?.string.map { StubFailure($0) }
+        extras.failure = json["failure"]?.string.map { StubFailure($0) }
         isForced = json["forced"]?.bool ?? false
-        upstream = json["upstream"]?.string
+        extras.upstream = json["upstream"]?.string
         rule = json["rule"]?.string
-        gate = json["gate"]?.string
+        extras.gate = json["gate"]?.string
         clientLeft = json["clientLeft"]?.bool ?? false
-        miss = json["reason"]?.string.map { StubMiss(reason: $0, nearestJSON: json["nearest"]) }
+        extras.miss = json["reason"]?.string.map { StubMiss(reason: $0, nearestJSON: json["nearest"]) }
         trialFacts = json["trial"].map(TrialFacts.init(json:))
         ruleAnswer = json["ruleAnswer"].map(RuleAnswer.init(json:))
     }

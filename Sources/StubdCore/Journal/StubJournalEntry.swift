@@ -6,11 +6,11 @@
 /// ```
 public struct StubJournalEntry: Sendable, CustomStringConvertible {
     /// The properties that an entry lacks if a rule simply answered its request.
-    private struct Extras {
-        var failure: StubFailure?
-        var upstream: String?
-        var miss: StubMiss?
-        var gate: String?
+    package struct Extras: Sendable {
+        package var failure: StubFailure?
+        package var upstream: String?
+        package var miss: StubMiss?
+        package var gate: String?
         var otherAnswer: RuleAnswer?
         var trialFacts: TrialFacts?
     }
@@ -37,41 +37,29 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     /// The status of the answer, or nil if the failure sends none.
     public package(set) var status: Int?
     /// The failure that it got, from its rule or forced.
-    public package(set) var failure: StubFailure? {
-        get { extras?.failure }
-        set { changeExtras { $0.failure = newValue } }
-    }
+    public var failure: StubFailure? { extras.failure }
     /// Whether the failure was forced on the request, and did not come from its rule.
     public package(set) var isForced: Bool = false
     /// The id of the rule that matched.
     public package(set) var rule: String?
     /// The scheme and host of the real service that it was passed to.
-    public package(set) var upstream: String? {
-        get { extras?.upstream }
-        set { changeExtras { $0.upstream = newValue } }
-    }
+    public var upstream: String? { extras.upstream }
     /// The report that it got because no rule matched, or because stubd could not produce its answer.
-    public package(set) var miss: StubMiss? {
-        get { extras?.miss }
-        set { changeExtras { $0.miss = newValue } }
-    }
+    public var miss: StubMiss? { extras.miss }
     /// The gate that it came to. While the request is held there, `status` is nil.
-    public package(set) var gate: String? {
-        get { extras?.gate }
-        set { changeExtras { $0.gate = newValue } }
-    }
+    public var gate: String? { extras.gate }
     /// Whether the client closed the connection while its answer was held back, by a gate, a delay or a stall.
     public package(set) var clientLeft: Bool = false
     package var ruleAnswer: RuleAnswer?
     /// What was sent in place of `ruleAnswer`: a failure or a miss report.
     package var otherAnswer: RuleAnswer? {
-        get { extras?.otherAnswer }
-        set { changeExtras { $0.otherAnswer = newValue } }
+        get { extras.otherAnswer }
+        set { extras.otherAnswer = newValue }
     }
     /// Set only in a trial, which is one run of the code under test in a table or a sweep.
     package var trialFacts: TrialFacts? {
-        get { extras?.trialFacts }
-        set { changeExtras { $0.trialFacts = newValue } }
+        get { extras.trialFacts }
+        set { extras.trialFacts = newValue }
     }
     private var extrasBox: ExtrasBox = .empty
 
@@ -81,15 +69,12 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
         bodySize = request.body.count
     }
 
-    private var extras: Extras? {
-        guard case .filled(let extras) = extrasBox else { return nil }
-        return extras
-    }
-
-    private mutating func changeExtras(_ change: (inout Extras) -> Void) {
-        var changed = extras ?? Extras()
-        change(&changed)
-        extrasBox = .filled(changed)
+    package var extras: Extras {
+        get {
+            guard case .filled(let extras) = extrasBox else { return Extras() }
+            return extras
+        }
+        set { extrasBox = .filled(newValue) }
     }
 
     /// True if it is sure to have no failure, upstream, miss, gate, other answer or trial facts.

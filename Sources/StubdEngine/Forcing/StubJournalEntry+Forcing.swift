@@ -2,7 +2,7 @@ import StubdCore
 
 extension StubJournalEntry {
     mutating func markAsForced(by injection: FailureInjector.Injection) {
-        failure = injection.failure
+        extras.failure = injection.failure
         isForced = true
         trialFacts?.metSecondFailure = injection.isSecondRound
     }
@@ -10,7 +10,7 @@ extension StubJournalEntry {
     /// For a request to an upstream whose forced failure turned out not to apply: the call to the upstream failed, or
     /// its response does not suit the failure.
     mutating func markAsNotForced() {
-        failure = nil
+        extras.failure = nil
         isForced = false
     }
 }

@@ -16,7 +16,7 @@ extension Connection {
     package func recordRefusedHandshake(through tunnel: Authority?, because reason: String) {
         let host = certificateHost(serverName: nil, tunnel: tunnel)
         var entry = StubJournalEntry(request: handshakeRequest(to: host, through: tunnel), connection: id)
-        entry.miss = StubMiss(reason: reason, nearest: [])
+        entry.extras.miss = StubMiss(reason: reason, nearest: [])
         destination.sandbox.record(entry)
     }
 
