@@ -14,7 +14,6 @@ final class UpstreamClient: UpstreamTransport {
     }
 
     private static let placeCount: Int = 64
-    private static let longestWaitAtStop: DispatchTimeInterval = .seconds(10)
 
     private let settings: UpstreamSettings
     private let places: Locked<Places> = Locked(Places())
@@ -39,8 +38,9 @@ final class UpstreamClient: UpstreamTransport {
         }
     }
 
-    /// Call it after the server has stopped. A stream that was cut off by that is then still recorded.
-    func waitForExchanges() { _ = exchanges.wait(timeout: .now() + Self.longestWaitAtStop) }
+    /// Call it after the server has stopped, which cancels every exchange. The wait has no limit, because an exchange
+    /// may still be recording a large answer, or the part of a stream that has come.
+    func waitForExchanges() { exchanges.wait() }
 
     private func takePlace(for job: @escaping ThreadPool.Job) {
         let hasPlace = places.withLock { places in
