@@ -1,4 +1,4 @@
-/// Gives a recording's files paths that are free.
+/// Chooses an unused path for each file of a recording.
 struct FileNames: Sendable {
     private let folder: OutputFolder
     private let overwrites: Bool

@@ -40,7 +40,7 @@ package struct OutputFolder: Sendable {
             let more = existing.count > 1 ? ", and so do \(existing.count - 1) more" : ""
             throw StubError(
                 .invalidInput,
-                "\((shownPath + first).printable) exists\(more); nothing was written. Choose another --out, or pass --force"
+                "\(shown(first)) exists\(more); nothing was written. Choose another --out, or pass --force"
             )
         }
         for file in files { try write(file.content, to: file.path) }
@@ -51,7 +51,7 @@ package struct OutputFolder: Sendable {
         let file = Location(path, from: folder)
         guard file.parent.resolved.isInside(folder.resolved) else {
             throw StubError(
-                .invalidInput, "\((shownPath + path).printable) leads out of the folder through a link; remove the link"
+                .invalidInput, "\(shown(path)) leads out of the folder through a link; remove the link"
             )
         }
 
@@ -89,5 +89,5 @@ package struct OutputFolder: Sendable {
     }
 
     /// A file's path as messages show it.
-    func shown(_ path: String) -> String { (shownPath + path).printable }
+    private func shown(_ path: String) -> String { (shownPath + path).printable }
 }

@@ -14,8 +14,8 @@ import Foundation
 struct ClientEnvironment: Sendable {
     private static let loopbackHosts: [String] = ["127.0.0.1", "localhost", "::1"]
     private static let proxyVariables: [String] = ["http_proxy", "https_proxy", "all_proxy"]
-    /// Some clients would find the CA through a more general variable. Their own is set too, because an inherited value
-    /// or their config file would win over the general one.
+    /// Each client's own variable is set, even if the client also reads a general one such as `SSL_CERT_FILE`. Otherwise
+    /// an inherited value, or the client's config file, would hide stubd's CA.
     private static let authorityVariables: [String] = [
         "CURL_CA_BUNDLE",  // curl
         "SSL_CERT_FILE",  // OpenSSL, and so Python

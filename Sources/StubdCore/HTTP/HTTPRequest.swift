@@ -93,5 +93,5 @@ package struct HTTPRequest: Sendable {
         return "\(other ?? scheme)://\(host)\(portSuffix)"
     }
 
-    private static func defaultPort(of scheme: String) -> Int { scheme == "https" ? 443 : 80 }
+    static func defaultPort(of scheme: String) -> Int { scheme == "https" ? 443 : 80 }
 }

@@ -53,7 +53,7 @@ package struct Upstream: Sendable, Hashable {
 
     private static func spellings(of authority: Authority, scheme: String) -> [String] {
         let withoutPort = "\(scheme)://\(authority.name)"
-        let defaultPort = scheme == "https" ? 443 : 80
+        let defaultPort = HTTPRequest.defaultPort(of: scheme)
         let port = authority.port ?? defaultPort
         return port == defaultPort ? [withoutPort, "\(withoutPort):\(port)"] : ["\(withoutPort):\(port)"]
     }

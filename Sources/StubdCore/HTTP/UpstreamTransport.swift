@@ -16,9 +16,12 @@ package struct UpstreamCall: Sendable {
 
     /// The path and query to ask the upstream for.
     package var target: String { pathPrefix + request.target }
+
+    /// The method and the path, for messages.
+    package var requestName: String { "\(request.method) \(request.path)".excerpt() }
 }
 
-/// Takes an upstream's answer. It gets a call of `finish`, which calls of `begin` and `pass` may precede.
+/// Takes an upstream's answer. `finish` is always called once, last. A streamed answer first calls `begin` and `pass`.
 package protocol UpstreamReceiver: Sendable {
     /// True once the client has left.
     var isCancelled: Bool { get }

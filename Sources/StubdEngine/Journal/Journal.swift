@@ -11,7 +11,7 @@ package struct Journal: Sendable {
     }
 
     /// The most bytes that are kept of a body. A longer request body is cut, and a longer rule body is left out.
-    static let largestKeptBody: Int = 1 << 20
+    package static let largestKeptBody: Int = 1 << 20
     /// The most that is kept of the body that a failure or a miss sends.
     static let largestKeptOtherBody: Int = 8 << 10
 

@@ -22,8 +22,7 @@ func record(_ arguments: Arguments) throws(StubError) -> Bool {
                 if let note = try recorder.record(call, answer: answer.get()) { log.add("stubd: \(note)") }
             } catch {
                 hasLostExchange.withLock { $0 = true }
-                let request = "\(call.request.method) \(call.request.path)".excerpt()
-                log.add("stubd: the answer to \(request) was not recorded: \(error)")
+                log.add("stubd: the answer to \(call.requestName) was not recorded: \(error)")
             }
         }
     }

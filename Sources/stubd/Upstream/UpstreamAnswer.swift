@@ -1,11 +1,9 @@
 import StubdCore
+import StubdEngine
 import StubdRecording
 
 /// An upstream's answer while its body comes in. It passes the body on, and keeps a copy for the journal and a recording.
 final class UpstreamAnswer {
-    /// The journal keeps no larger body, so a larger copy is of use only to a recording.
-    private static let largestCopyForJournal: Int = 1 << 20
-
     /// Whether the body is passed on as it comes. Otherwise the receiver gets the whole answer at the end.
     let isLive: Bool
     /// The status and the headers, as the upstream sent them.
@@ -41,7 +39,7 @@ final class UpstreamAnswer {
             streamCapture = StreamCapture(of: head)
         }
         let needsWholeCopy = !isLive || settings.observer != nil
-        copyLimit = needsWholeCopy ? settings.limits.bodyBytes : Self.largestCopyForJournal
+        copyLimit = needsWholeCopy ? settings.limits.bodyBytes : Journal.largestKeptBody
 
         if isLive { beginPassingOn(length: length) }
     }
@@ -72,11 +70,12 @@ final class UpstreamAnswer {
     func abandon() {
         guard let observer = settings.observer else { return }
         guard let stream = streamCapture?.answer(withHead: head) else {
-            return settings.warn("the answer to \(requestName) is not recorded, since its client left before the end")
+            return settings.warn(
+                "the answer to \(call.requestName) is not recorded, since its client left before the end")
         }
 
         if streamCapture?.isFull == true {
-            settings.warn("the answer to \(requestName) is recorded up to \(StreamCapture.mostBytes) bytes")
+            settings.warn("the answer to \(call.requestName) is recorded up to \(StreamCapture.mostBytes) bytes")
         }
         observer(call, .success(stream))
     }
@@ -115,8 +114,6 @@ final class UpstreamAnswer {
 
     // MARK: The upstream's address
 
-    private var requestName: String { "\(call.request.method) \(call.request.path)".excerpt() }
-
     private func withOwnAddress(_ answer: StubResponse) -> StubResponse {
         var answer = answer
         answer.headers = links?.rewritten(answer.headers) ?? answer.headers
@@ -141,7 +138,7 @@ final class UpstreamAnswer {
         guard rewriter.rewritten(wholeBody: content) != content else { return }
         settings.hasWarnedOfURL.withLock { $0 = true }
         settings.warn(
-            "the answer to \(requestName) holds a URL of the upstream, so a client that follows it leaves stubd; "
+            "the answer to \(call.requestName) holds a URL of the upstream, so a client that follows it leaves stubd; "
                 + "pass --rewrite-urls to keep it here")
     }
 }
