@@ -86,25 +86,26 @@ struct TrapsLate: ServiceTestable {
 
 @Test func trapsAfterAFinding() async { await TrapsLate().checkFailures() }
 
-/// A service that provokes a deadlock in Linux's URLSession, by cancelling requests on a session of its own.
+/// Blocks the queue that every URLSession shares on Linux, as Foundation's deadlock does.
+///
+/// The deadlock itself comes from a race, which on a busy machine ends about one time in four with a trap instead.
+final class QueueBlocker: URLProtocol {
+    override class func canInit(with request: URLRequest) -> Bool { true }
+    override class func canonicalRequest(for request: URLRequest) -> URLRequest { request }
+    override func startLoading() { DispatchSemaphore(value: 0).wait() }
+    override func stopLoading() {}
+}
+
+/// A service whose own session deadlocks.
 struct OwnSession: ServiceTestable {
     let rules: [StubRule] = [.get("/", .failure(.serverError))]
     let failures: FailureTable<HTTPError> = [:]
     let deadline: Duration = .seconds(5)
 
     func call(_ stub: Stub) async throws {
-        let session = URLSession(configuration: .ephemeral)
-        @Sendable func fetch() async throws -> Int {
-            _ = try await session.data(from: stub.url)
-            throw HTTPError.other
-        }
-
-        // When the first request throws, the second is cancelled, possibly just as it completes.
-        for _ in 0..<100_000 {
-            async let first = fetch()
-            async let second = fetch()
-            _ = try? await first + second
-        }
+        let configuration = URLSessionConfiguration.ephemeral
+        configuration.protocolClasses = [QueueBlocker.self]
+        _ = try await URLSession(configuration: configuration).data(from: stub.url)
     }
 }
 
