@@ -49,6 +49,11 @@ static inline void stubd_forbid_chunks(struct MHD_Response *response) {
     MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
 }
 
+// Makes the daemon look at the connection on each turn of its loop, and within a second if nothing else wakes it.
+static inline void stubd_revisit_soon(struct MHD_Connection *connection) {
+    MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 1u);
+}
+
 // The connection's GnuTLS session, or NULL.
 static inline void *stubd_connection_session(struct MHD_Connection *connection) {
     const union MHD_ConnectionInfo *info = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);

@@ -155,5 +155,26 @@ import Testing
         clients = []
         try eventually("the descriptors were freed") { try descriptorCount() < descriptorsAtStart + 5 }
     }
+
+    @Test(arguments: ["stalled-body", "truncated-body", "mid-body-drop"])
+    func aConnectionWhoseBodyBrokeOffIsFreedWhileAnOlderOneStaysOpen(failure: String) throws {
+        let rules = #"{"request": "/a", "response": "\#(failure)"}, {"request": "/b", "response": {}}"#
+        let folder = try TemporaryFolder(["stubs/a.stubs.json": ruleFile(rules)])
+        let daemon = try Command.serving(in: folder.path)
+        func descriptorCount() throws -> Int {
+            try FileManager.default.contentsOfDirectory(atPath: "/proc/\(daemon.pid)/fd").count
+        }
+        let olderClient = try daemon.connect().request("GET /b")
+        _ = try daemon.nextLine()
+        let descriptorsAtStart = try descriptorCount()
+
+        for _ in 0..<20 {
+            let client = try daemon.connect().request("GET /a")
+            _ = try withExtendedLifetime(client) { try daemon.nextLine() }
+        }
+        try withExtendedLifetime(olderClient) {
+            try eventually("the descriptors were freed") { try descriptorCount() <= descriptorsAtStart }
+        }
+    }
     #endif
 }

@@ -138,8 +138,12 @@ private func onRequest(
 
 /// Called when a request has ended, whether or not its response was sent.
 private func onCompleted(
-    _: UnsafeMutableRawPointer?, _: OpaquePointer?, context: UnsafeMutablePointer<UnsafeMutableRawPointer?>?,
-    _: MHD_RequestTerminationCode
+    _: UnsafeMutableRawPointer?, handle: OpaquePointer?, context: UnsafeMutablePointer<UnsafeMutableRawPointer?>?,
+    reason: MHD_RequestTerminationCode
 ) {
     servedConnection(in: context?.pointee)?.exchange.finish()
+
+    // Under epoll, libmicrohttpd 0.9.75 marks a connection whose body broke off as closed, and does not come back to
+    // free it for as long as an older connection is open.
+    if reason == .REQUEST_TERMINATED_WITH_ERROR { stubd_revisit_soon(handle) }
 }
