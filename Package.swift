@@ -72,13 +72,16 @@ let package: Package = Package(
         .target(name: "StubdPages", dependencies: ["StubdCore"], resources: pageFiles.map { .embedInCode($0) }),
         .target(name: "StubdClient", dependencies: ["StubdCore"]),
         .target(name: "StubdTrials", dependencies: ["StubdCore"]),
+        .target(name: "StubdDrift", dependencies: ["StubdFormats", "StubdTrials"]),
         harness(),
         .target(name: "StubdXCTest", dependencies: ["StubdHarness"]),
         .target(name: "StubdTesting", dependencies: ["StubdHarness", "StubdXCTest"]),
         .target(name: "StubdOHHTTPStubs", dependencies: ["StubdHarness"]),
         .executableTarget(
             name: "stubd",
-            dependencies: ["StubdNative", "StubdRecording", "StubdPages", "StubdTrials", "StubdYAML", "CCurl"]),
+            dependencies: [
+                "StubdNative", "StubdRecording", "StubdDrift", "StubdPages", "StubdTrials", "StubdYAML", "CCurl",
+            ]),
 
         .target(name: "TestSupport", dependencies: ["StubdNative", "StubdPortable"], path: "Tests/TestSupport"),
         .testTarget(name: "StubdCoreTests", dependencies: ["StubdCore"]),

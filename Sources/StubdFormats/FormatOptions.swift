@@ -16,6 +16,15 @@ package struct FormatOptions: Sendable {
     let isForImport: Bool
     /// Seeds the values that are generated from OpenAPI schemas.
     var seed: Int = 0
+    /// The config's `volatile` and `keep`, which say what the rules of a HAR leave out.
+    var operationHints: OperationHints = OperationHints()
+    var keptNames: [String] = []
+
+    var replaySettings: ReplaySettings {
+        ReplaySettings(
+            hints: operationHints, secrets: SecretNames(keeping: keptNames), context: context, secretMark: nil,
+            matchesOnlyBody: false)
+    }
 
     package init(
         context: WorkContext, wireMockGlobalTemplating: Bool = false, parseYAML: YAMLParser? = nil,
@@ -25,5 +34,11 @@ package struct FormatOptions: Sendable {
         self.wireMockGlobalTemplating = wireMockGlobalTemplating
         self.parseYAML = parseYAML
         self.isForImport = isForImport
+    }
+
+    /// Parses another tool's file.
+    func root(of reader: JSONReader, isYAML: Bool) -> JSON? {
+        guard isYAML, let parseYAML else { return reader.root(as: .foreign) }
+        return reader.root { (bytes) throws(JSONSyntaxError) in try parseYAML(bytes, context.limits).get() }
     }
 }

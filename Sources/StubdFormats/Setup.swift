@@ -186,6 +186,8 @@ package struct Setup: Sendable {
     private mutating func readStubs(_ loader: FileLoader, previousFiles: [StubFile]?) {
         var options = options
         options.seed = config.seed
+        options.operationHints = config.operationHints
+        options.keptNames = config.keptNames
         if config.wireMockGlobalTemplating { options.wireMockGlobalTemplating = true }
 
         let reader = StubFileReader(

@@ -24,6 +24,8 @@ package struct StubFile: Sendable {
     package var leftOut: Int = 0
     /// Warnings about credentials in the file. They only matter to someone who is about to share the rules.
     package var credentials: [Diagnostic] = []
+    /// The places in saved requests, such as `?since`, that its rules do not ask for.
+    package var leftOutLocations: Set<String> = []
 
     var hadErrors: Bool = false
     /// The text that a reload decodes again if the file becomes broken, so that its fixtures stay up to date. To save
@@ -33,7 +35,7 @@ package struct StubFile: Sendable {
     package var ruleCount: Int { rules.count }
 
     /// The rules with their ids, such as `a.stubs.json:3`. A second rule on that line is `a.stubs.json:3#2`.
-    var identifiedRules: [(id: String, rule: StubRule)] {
+    package var identifiedRules: [(id: String, rule: StubRule)] {
         var countByLine: [Int: Int] = [:]
         return rules.map { rule, line in
             let ordinal = countByLine[line, default: 0] + 1

@@ -209,7 +209,7 @@ struct StubFileReader {
                 StubFile(
                     format: format, source: reader.source, stem: item.stem, rules: translation.rules,
                     leftOut: max(translation.leftOut, isWhollyInvalid ? 1 : 0), credentials: translation.credentials,
-                    hadErrors: reader.hasErrors))
+                    leftOutLocations: translation.leftOutLocations, hadErrors: reader.hasErrors))
         }
 
         // An error that goes to the loader fails a first load. One in `errors` lets the rest be served.
@@ -221,17 +221,12 @@ struct StubFileReader {
         }
     }
 
-    private func root(of reader: JSONReader, isYAML: Bool) -> JSON? {
-        guard isYAML, let parseYAML = options.parseYAML else { return reader.root(as: .foreign) }
-        return reader.root { (bytes) throws(JSONSyntaxError) in try parseYAML(bytes, options.context.limits).get() }
-    }
-
     private func translate(_ item: Found, _ format: StubFile.Format, isYAML: Bool, into translation: Translation) {
         if format == .mocktail {
             MocktailFile(translation: translation).translate()
             return
         }
-        guard let root = root(of: translation.reader, isYAML: isYAML) else { return }
+        guard let root = options.root(of: translation.reader, isYAML: isYAML) else { return }
 
         switch format {
         case .wireMock:
@@ -241,7 +236,9 @@ struct StubFileReader {
                 usesGlobalTemplating: options.wireMockGlobalTemplating)
             file.translate(root)
         case .har:
-            let file = HARFile(translation: translation, findsCredentials: options.isForImport) { path in
+            let file = HARFile(
+                translation: translation, settings: options.replaySettings, findsCredentials: options.isForImport
+            ) { path in
                 try loader.fixture(path, from: item.file.parent, inside: item.folder)
             }
             file.translate(root)

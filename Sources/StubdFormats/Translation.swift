@@ -10,6 +10,8 @@ final class Translation {
     private(set) var leftOut: Int = 0
     /// Warnings about what looks like a credential. Only a HAR gives any.
     var credentials: [Diagnostic] = []
+    /// The places in saved requests, such as `?since`, that the rules do not ask for. Only a HAR has any.
+    var leftOutLocations: Set<String> = []
 
     init(_ content: [UInt8], source: String, context: WorkContext) {
         self.context = context

@@ -1,52 +1,56 @@
 import StubdCore
+import StubdFormats
 
 /// What has been recorded for one method, host and path.
 ///
 /// Its rules are divided into parts, each of which is one file. So an exchange costs the same however many came before.
 struct RecordedEndpoint: Sendable {
-    private struct VariantKey: Hashable {
-        let request: StubMatcher
-        let body: StubMatcher
-    }
-
     private static let rulesPerPart: Int = 100
 
+    private(set) var matchers: EndpointMatchers
     private var variants: [RecordedVariant] = []
-    private var indexByKey: [VariantKey: Int] = [:]
-    private var requests: Set<StubMatcher> = []
+    private var indexByMatcher: [StubMatcher: Int] = [:]
 
-    /// A request's body often holds a time or an id, so the rules match on bodies only if two requests differ in
-    /// nothing else. Every rule then does, or a rule with a body would beat one with a longer query.
-    private var needsBodies: Bool { requests.count < variants.count }
+    init(settings: ReplaySettings, origins: TokenOrigins) {
+        matchers = EndpointMatchers(settings: settings, origins: origins)
+    }
 
-    /// Returns the part that has the request's rule, and the parts whose rules have changed.
-    mutating func add(_ response: StubResponse, request: StubMatcher, body: StubMatcher) -> (part: Int, changed: [Int])
-    {
-        let key = VariantKey(request: request, body: body)
-        if let index = indexByKey[key] {
-            let part = index / Self.rulesPerPart
-            return (part, changed: variants[index].add(response) ? [part] : [])
+    var partCount: Int { (variants.count + Self.rulesPerPart - 1) / Self.rulesPerPart }
+
+    /// Returns the part that has the exchange's rule, and whether that part or every part has changed.
+    mutating func add(_ exchange: SavedExchange) -> (part: Int, hasChanged: Bool, haveAllChanged: Bool) {
+        let haveAllChanged = matchers.add(exchange)
+        let last = matchers.exchanges.count - 1
+        if haveAllChanged {
+            variants = []
+            indexByMatcher = [:]
+            for index in 0..<last { _ = addToRule(exchangeAt: index) }
         }
 
-        let neededBodies = needsBodies
-        let part = variants.count / Self.rulesPerPart
-        indexByKey[key] = variants.count
-        requests.insert(request)
-        variants.append(RecordedVariant(request: request, body: body, response: response))
-        return (part, changed: needsBodies == neededBodies ? [part] : Array(0...part))
+        let (variant, hasChanged) = addToRule(exchangeAt: last)
+        return (variant / Self.rulesPerPart, hasChanged, haveAllChanged)
+    }
+
+    private mutating func addToRule(exchangeAt index: Int) -> (variant: Int, hasChanged: Bool) {
+        let matcher = matchers.matchers[index]
+        let response = matchers.exchanges[index].answer
+        if let variant = indexByMatcher[matcher] { return (variant, variants[variant].add(response)) }
+
+        indexByMatcher[matcher] = variants.count
+        variants.append(RecordedVariant(request: matcher, response: response))
+        return (variants.count - 1, true)
     }
 
     /// The content of a part's rule file.
     mutating func text(ofPart part: Int) throws(StubError) -> [UInt8] {
         let indices = variants.indices.dropFirst(part * Self.rulesPerPart).prefix(Self.rulesPerPart)
-        let withBodies = needsBodies
         if variants[indices].isQuickToLayOut {
-            return try RuleExport.ruleFile(variants[indices].map { $0.rule(withBody: withBodies) })
+            return try RuleExport.ruleFile(variants[indices].map(\.rule))
         }
 
         var rules: [[UInt8]] = []
         for index in indices {
-            rules.append(try variants[index].text(withBody: withBodies))
+            rules.append(try variants[index].text())
         }
         return "{\n  \"version\": 1,\n  \"rules\": [\n".bytes + rules.joined(separator: ",\n".utf8) + "\n  ]\n}\n".bytes
     }

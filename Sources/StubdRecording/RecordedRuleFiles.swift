@@ -13,6 +13,8 @@ struct RecordedRuleFiles: Sendable {
 
     private let folder: OutputFolder
     private let overwrites: Bool
+    private let settings: ReplaySettings
+    private let origins: TokenOrigins
     private var names: FileNames
     private var endpoints: [StubMatcher: RecordedEndpoint] = [:]
     /// The path of each part, without its suffix.
@@ -22,7 +24,12 @@ struct RecordedRuleFiles: Sendable {
     private var unwrittenPaths: Set<String> = []
 
     /// - Parameter ownPaths: The files of an earlier version of this recording, which may be replaced.
-    init(in folder: OutputFolder, overwrites: Bool, ownPaths: Set<String> = []) {
+    init(
+        in folder: OutputFolder, overwrites: Bool, settings: ReplaySettings, origins: TokenOrigins,
+        ownPaths: Set<String> = []
+    ) {
+        self.settings = settings
+        self.origins = origins
         self.folder = folder
         self.overwrites = overwrites
         names = FileNames(in: folder, overwrites: overwrites, ownPaths: ownPaths)
@@ -30,6 +37,15 @@ struct RecordedRuleFiles: Sendable {
 
     var paths: Set<String> { Set(filesByPath.keys) }
     var redactedNamesByPath: [String: Set<String>] { filesByPath.mapValues(\.redactedNames) }
+
+    /// The first file of each endpoint whose matchers have such a location, by the location.
+    func pathsByLocation(_ locations: (EndpointMatchers) -> Set<String>) -> [String: [String]] {
+        var paths: [String: [String]] = [:]
+        for (key, endpoint) in endpoints {
+            for location in locations(endpoint.matchers) { paths[location, default: []].append(path(of: key, part: 0)) }
+        }
+        return paths.mapValues { $0.sorted() }
+    }
 
     /// Adds an exchange to the rules, and writes nothing yet. Returns a note for the user if there is one.
     mutating func add(_ exchange: RecordedExchange, fixtures: RecordedFixtures) -> String? {
@@ -40,17 +56,22 @@ struct RecordedRuleFiles: Sendable {
             if fixtures.all[index].hasChanged { response.removeDigests() }
         }
 
-        let key = exchange.matcher.withoutQuery
-        let (part, changedParts) = endpoints[key, default: RecordedEndpoint()]
-            .add(response, request: exchange.matcher, body: exchange.bodyMatcher)
+        let key = exchange.saved.endpoint
+        let (part, hasChanged, haveAllChanged) = endpoints[
+            key, default: RecordedEndpoint(settings: settings, origins: origins)
+        ]
+        .add(exchange.saved.withAnswer(response))
 
         var note: String?
-        if part == stemsByEndpoint[key, default: []].count {
-            note = addFile(for: key, named: exchange.fileName)
+        while stemsByEndpoint[key, default: []].count < endpoints[key]?.partCount ?? 0 {
+            note = addFile(for: key, named: exchange.fileName) ?? note
         }
         filesByPath[path(of: key, part: part)]?.redactedNames.formUnion(exchange.redactedNames)
-        for changedPart in changedParts {
-            unwrittenPaths.insert(path(of: key, part: changedPart))
+
+        if haveAllChanged {
+            unwrittenPaths.formUnion(stemsByEndpoint[key, default: []].map { $0 + StubFile.ownSuffix })
+        } else if hasChanged {
+            unwrittenPaths.insert(path(of: key, part: part))
         }
         return note
     }

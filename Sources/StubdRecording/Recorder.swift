@@ -2,6 +2,12 @@ import StubdCore
 import StubdEngine
 import StubdFormats
 
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
 /// Writes the files of `stubd record`: a rule file for each method, host and path, and a fixture for each body.
 ///
 /// An exchange here is one request to an upstream (the real service) and its response. Each is written as it happens.
@@ -14,19 +20,24 @@ package final class Recorder: Sendable {
     private let secrets: SecretNames
     private let context: WorkContext
     private let rewritesURLs: Bool
+    private let settings: ReplaySettings
+    private let origins: TokenOrigins = TokenOrigins()
     private let recording: Locked<Recording>
 
     /// - Parameter rewritesURLs: Whether the upstream's URLs in a body are to lead to the replay.
     package init(
         into folder: OutputFolder, overwrites: Bool, secrets: SecretNames, rewritesURLs: Bool = false,
-        context: WorkContext
+        hints: OperationHints = OperationHints(), context: WorkContext
     ) {
         self.folder = folder
         self.secrets = secrets
         self.context = context
         self.rewritesURLs = rewritesURLs
         let finder = SecretFinder(names: secrets)
-        recording = Locked(Recording(in: folder, overwrites: overwrites, finder: finder, context: context))
+        settings = ReplaySettings(
+            hints: hints, secrets: secrets, context: context, secretMark: Redactor.mark, matchesOnlyBody: true)
+        recording = Locked(
+            Recording(in: folder, overwrites: overwrites, finder: finder, settings: settings, origins: origins))
     }
 
     /// How many exchanges have been recorded.
@@ -35,12 +46,26 @@ package final class Recorder: Sendable {
     /// The paths of the files from which each secret was taken, by the secret's name.
     package var pathsByRedactedName: [String: [String]] { recording.withLock { $0.pathsByRedactedName } }
 
+    /// The files whose rules leave out a value that changes from run to run, by its location, such as `?since`.
+    package var pathsByLeftOutLocation: [String: [String]] {
+        recording.withLock { $0.ruleFiles.pathsByLocation(\.leftOutLocations) }
+    }
+
+    /// The files whose rules ask for an id, because nothing else tells their requests apart, by its location.
+    package var pathsByKeptLocation: [String: [String]] {
+        recording.withLock { $0.ruleFiles.pathsByLocation(\.keptLocations) }
+    }
+
     /// Records one exchange, and returns a note for the user if there is one.
     ///
     /// A fixture is written before the rule that names it, so that the folder can be loaded at any moment.
     package func record(_ call: UpstreamCall, answer: StubResponse) throws(StubError) -> String? {
         guard let finder = learnSecrets(from: call.request, and: answer) else { return nil }
-        if let reason = Self.reasonNotToRecord(answer) { return reason }
+        let request = SavedRequest(call, sentAt: Date().timeIntervalSince1970, context: context)
+        origins.note(request, answer: answer)
+        if answer.status == 304 {
+            return "a 304 is not recorded, since it is of no use with no cache; clear the client's"
+        }
         try Self.checkIsSearchable(answer)
 
         let ruleRedactor = Redactor(finder, context: context)
@@ -48,13 +73,17 @@ package final class Recorder: Sendable {
         let hasFixture = answer.body != .empty && answer.body.stream == nil
         let bodyRedactor = hasFixture ? Redactor(finder, context: context) : ruleRedactor
 
-        var response = answer
+        var response = answer.wholeIfComplete
         for name in Self.droppedHeaders { response.headers[name] = nil }
         response.headers = ruleRedactor.redacted(response.headers)
         response.changeContent { bodyRedactor.redacted($0, type: answer.headers["Content-Type"]) }
-        let leadsBack = response.leadBackToReplay(of: call, rewritesBody: rewritesURLs)
+        let isPart = response.status == 206
+        if isPart { try Self.checkIsUnchanged(response, part: answer) }
+        let leadsBack = response.leadBackToReplay(of: call, rewritesBody: rewritesURLs && !isPart)
 
-        var exchange = RecordedExchange(call, response: response, redactor: ruleRedactor)
+        var exchange = RecordedExchange(
+            request, size: call.request.byteCount, response: response, redactor: ruleRedactor, settings: settings,
+            origins: origins)
         if hasFixture {
             exchange.fixture = try storeFixture(of: exchange, redactedNames: bodyRedactor.redactedNames)
             exchange.response.body = .empty
@@ -73,12 +102,11 @@ package final class Recorder: Sendable {
         try recording.withLock { (recording) throws(StubError) in try recording.finish() }
     }
 
-    private static func reasonNotToRecord(_ answer: StubResponse) -> String? {
-        switch answer.status {
-        case 304: "a 304 is not recorded, since it is of no use with no cache; clear the client's"
-        case 206: "a 206 is not recorded, since it is only a part; ask for the whole, and the fixture serves ranges"
-        default: nil
-        }
+    private static func checkIsUnchanged(_ redacted: StubResponse, part: StubResponse) throws(StubError) {
+        guard redacted.body.size != part.body.size else { return }
+        throw StubError(
+            .unexpectedAnswer,
+            "it is a range with a secret in it, and would not fit its place without that; ask for the whole body")
     }
 
     private static func checkIsSearchable(_ answer: StubResponse) throws(StubError) {

@@ -1,5 +1,6 @@
 import StubdCore
 import StubdEngine
+import StubdFormats
 
 /// All that a `Recorder` has written, and the secrets that it knows. The recorder keeps it behind a lock.
 struct Recording: Sendable {
@@ -15,10 +16,12 @@ struct Recording: Sendable {
     var fixtures: RecordedFixtures
     var isFinished: Bool = false
     private(set) var exchanges: [RecordedExchange] = []
-    private var ruleFiles: RecordedRuleFiles
+    private(set) var ruleFiles: RecordedRuleFiles
     private let folder: OutputFolder
     private let overwrites: Bool
     private let context: WorkContext
+    private let settings: ReplaySettings
+    private let origins: TokenOrigins
     /// Whether a file was redacted with fewer secrets than are known now.
     private var hasOutdatedFiles: Bool = false
     /// Files that are no longer a part of the recording, because their names held secrets.
@@ -26,13 +29,17 @@ struct Recording: Sendable {
     private var size: Int = 0
     private var bytesOfQuickRedactions: Int = 0
 
-    init(in folder: OutputFolder, overwrites: Bool, finder: SecretFinder, context: WorkContext) {
+    init(
+        in folder: OutputFolder, overwrites: Bool, finder: SecretFinder, settings: ReplaySettings, origins: TokenOrigins
+    ) {
         self.folder = folder
         self.overwrites = overwrites
         self.finder = finder
-        self.context = context
+        self.settings = settings
+        self.origins = origins
+        context = settings.context
         fixtures = RecordedFixtures(in: folder, overwrites: overwrites)
-        ruleFiles = RecordedRuleFiles(in: folder, overwrites: overwrites)
+        ruleFiles = RecordedRuleFiles(in: folder, overwrites: overwrites, settings: settings, origins: origins)
     }
 
     /// The paths of the files from which each secret was taken, by the secret's name.
@@ -91,7 +98,7 @@ struct Recording: Sendable {
     private mutating func redactAgain() throws(StubError) {
         var nameByFixture: [Int: String] = [:]
         for index in exchanges.indices {
-            exchanges[index].redactAgain(with: Redactor(finder, context: context))
+            exchanges[index].redactAgain(with: Redactor(finder, context: context), settings: settings, origins: origins)
             if let fixture = exchanges[index].fixture { nameByFixture[fixture] = exchanges[index].fileName }
         }
 
@@ -108,7 +115,8 @@ struct Recording: Sendable {
 
     private mutating func remakeRules() {
         obsoletePaths.formUnion(ruleFiles.paths)
-        ruleFiles = RecordedRuleFiles(in: folder, overwrites: overwrites, ownPaths: obsoletePaths)
+        ruleFiles = RecordedRuleFiles(
+            in: folder, overwrites: overwrites, settings: settings, origins: origins, ownPaths: obsoletePaths)
         for exchange in exchanges {
             _ = ruleFiles.add(exchange, fixtures: fixtures)
         }

@@ -26,16 +26,18 @@ package struct RuleExport {
 
     // MARK: Rule files
 
-    /// A rule file as a person would write it. If all rules have the same host, or all have `lastWins`, that setting is
-    /// written once, at the top.
+    /// A rule file as a person would write it. If all rules have the same host or the same extras in their query, or all
+    /// have `lastWins`, that setting is written once, at the top.
     static func ruleFile(_ rules: [StubRule]) throws(StubError) -> [UInt8] {
         let allLastWins = rules.allSatisfy(\.lastWins)
         let sharedHosts = Set(rules.map(\.request.hosts)).count == 1 ? rules[0].request.hosts : []
+        let sharedExtras = commonestQueryExtras(of: rules)
 
         var encodedRules: [JSON] = []
         for var rule in rules {
             if allLastWins { rule.lastWins = false }
             if !sharedHosts.isEmpty { rule.request.hosts = [] }
+            if rule.request.extras[.query] == sharedExtras { rule.request.extras[.query] = nil }
             encodedRules.append(try rule.encoded(short: true))
         }
         let encodedHosts = try sharedHosts.map { (host) throws(StubError) in try host.encoded() }
@@ -43,10 +45,18 @@ package struct RuleExport {
         let file = JSON.object([
             "version": .int(1),
             "host": .oneOrMany(encodedHosts),
+            "extras": try StubMatcher.encoded(extras: sharedExtras.map { [.query: $0] } ?? [:]),
             "lastWins": allLastWins ? .bool(true) : nil,
             "rules": .array(encodedRules),
         ])
         return file.laidOut.bytes
+    }
+
+    /// The shortest list, which most rules have. Nil unless every rule limits its query.
+    private static func commonestQueryExtras(of rules: [StubRule]) -> [StubText]? {
+        let lists = rules.compactMap { $0.request.extras[.query] }
+        guard lists.count == rules.count else { return nil }
+        return lists.min { $0.count < $1.count }
     }
 
     private mutating func addRuleFile(_ originals: [StubRule], stem: String) throws(StubError) {

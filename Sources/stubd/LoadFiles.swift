@@ -21,6 +21,15 @@ func printDiagnostics(_ diagnostics: [Diagnostic]) {
     Process.write(diagnostics.map { "\($0)\n" }.joined(), to: .error)
 }
 
+/// Says which values of their requests the rules of each HAR do not ask for. That is no warning, since it is meant.
+func printLeftOutValues(of files: [StubFile]) {
+    for file in files where !file.leftOutLocations.isEmpty {
+        let locations = shortList(of: file.leftOutLocations.sorted().map { $0.excerpt() })
+        let note = "the rules leave out what may change from run to run: \(locations)"
+        Process.write("\(file.source.printable): note: \(note)\n", to: .error)
+    }
+}
+
 /// Reads the files that the flags name, or else those in the working folder.
 private func readSetup(_ arguments: Arguments) throws(StubError) -> Setup {
     let options = FormatOptions(
@@ -48,6 +57,8 @@ private func usesWorkingFolder(_ arguments: Arguments) -> Bool {
 
     // Rules that happen to be in the working folder would answer some requests, which would then not be recorded.
     if arguments.command == .record { return false }
+
+    if arguments.command == .drift { return true }
 
     // An upstream needs no stubs, and nor does a coverage report. So a folder that has none is not an error.
     if !arguments.upstreams.isEmpty || arguments.command == .coverage { return Setup.isFound(in: .workingFolder) }

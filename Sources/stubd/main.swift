@@ -32,6 +32,7 @@ private func performCommand(_ arguments: Arguments) throws {
     case .record: exitWithFailure(unless: try record(arguments))
     case .sweep: exitWithFailure(unless: try sweep(arguments))
     case .coverage: exitWithFailure(unless: try reportCoverage(arguments))
+    case .drift: exitWithFailure(unless: try reportDrift(arguments))
     case .failures: try listFailures(arguments)
     case .`init`: try writeStarter(arguments)
     case .schema: printSchema(named: arguments.operand ?? "")

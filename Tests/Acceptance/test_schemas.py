@@ -23,6 +23,8 @@ PROBES = {
         "rule": rule(**UNKNOWN),
         "requestObject": rule(UNKNOWN),
         "conditionObject": rule({"body": UNKNOWN}),
+        "partObject": rule({"multipart": {"a": {"content": "b", **UNKNOWN}}}),
+        "extras": rule({"extras": UNKNOWN}),
         "jsonLike": rule({"jsonLike": UNKNOWN}),
         "responseObject": rule(response=UNKNOWN),
         "piece": rule(response={"pieces": [UNKNOWN]}),

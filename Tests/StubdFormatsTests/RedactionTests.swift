@@ -91,7 +91,7 @@ import Testing
         let (_, served) = try recorded(
             SampleExchange(request: "POST /in", headers: headers, body: form, answer: .text("not hunter-4711")))
 
-        #expect(served.text("POST /in") == "not REDACTED")
+        #expect(served.text("POST /in", headers, body: form) == "not REDACTED")
     }
 
     /// A small recording is redacted again at once, and a large one when it finishes.

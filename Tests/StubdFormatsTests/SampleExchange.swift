@@ -1,5 +1,6 @@
 import Foundation
 import StubdCore
+import StubdEngine
 import StubdFormats
 import StubdRecording
 import TestSupport
@@ -19,13 +20,16 @@ func recorded(_ exchanges: SampleExchange...) throws -> (text: String, served: S
 
 /// Records the exchanges. Returns the name and the content of every file as one text, and the files being served.
 /// - Parameter finishes: False for a recorder that is killed.
-func recorded(_ exchanges: [SampleExchange], keeping keptNames: [String] = [], finishes: Bool = true) throws -> (
-    text: String, served: Served
-) {
+func recorded(
+    _ exchanges: [SampleExchange], keeping keptNames: [String] = [], volatile: [String] = [], finishes: Bool = true
+) throws -> (text: String, served: Served) {
+    var hints = OperationHints()
+    for name in volatile { try hints.addVolatile(name, context: .tested) }
+
     let folder = try TemporaryFolder()
     let recorder = Recorder(
         into: try OutputFolder(folder.path, from: .workingFolder), overwrites: false,
-        secrets: SecretNames(keeping: keptNames), context: .tested)
+        secrets: SecretNames(keeping: keptNames), hints: hints, context: .tested)
     let upstream = try Upstream("https://a.test")
     for exchange in exchanges {
         let (method, target) = exchange.request.cut(at: " ")

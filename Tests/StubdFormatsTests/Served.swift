@@ -16,11 +16,13 @@ final class Served {
         try self.init(TemporaryFolder(files), path: path, options: options)
     }
 
-    init(_ folder: TemporaryFolder, path: String = ".", options: FormatOptions = .tested) throws {
+    init(_ folder: TemporaryFolder, path: String = ".", config: String? = nil, options: FormatOptions = .tested) throws
+    {
         let importFolder = try TemporaryFolder()
         defer { withExtendedLifetime((folder, importFolder)) {} }
 
-        setup = try Setup(configPath: nil, stubs: [path], base: Location(folder.path, from: nil), options: options)
+        let stubs = config == nil ? [path] : nil
+        setup = try Setup(configPath: config, stubs: stubs, base: Location(folder.path, from: nil), options: options)
         try OutputFolder(importFolder.path, from: .workingFolder).write(RuleExport(setup.files).files, force: false)
         let importedSetup = try Setup(configPath: nil, stubs: [importFolder.path], base: .workingFolder)
 

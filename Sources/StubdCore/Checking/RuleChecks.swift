@@ -107,6 +107,14 @@ enum RuleChecks {
         return error("a list names the values that are there; write {\"absent\": true} alone")
     }
 
+    static func finding(inDigest digest: String) -> Finding? {
+        let fewestDigits = 4
+        let isHex = digest.utf8.allSatisfy { $0.hexValue != nil }
+        if isHex, (fewestDigits...SHA256.digitCount).contains(digest.utf8.count) { return nil }
+        return error(
+            "\(digest.quoted) is no SHA-256 digest; write \(fewestDigits) to \(SHA256.digitCount) of its hex digits")
+    }
+
     static func finding(inRegex source: String, checks: SyntaxChecks) -> Finding? {
         guard let problem = checks.regex(source) else { return nil }
         return error("bad regex \(source.quoted): \(problem); fix it, or escape what is meant as text")

@@ -16,6 +16,7 @@ extension RuleValidator {
         checkConditions(of: matcher)
         let paths = matcher.paths.isEmpty ? outerPaths : matcher.paths
         for condition in matcher.named { check(condition, paths: paths) }
+        for condition in matcher.parts { check(condition) }
 
         var normalized = matcher
         normalized.methods = matcher.methods.map(\.normalizedAsMethod)
@@ -44,6 +45,14 @@ extension RuleValidator {
 
         let singles = [matcher.rawMethod, matcher.rawPath, matcher.target, matcher.url, matcher.body]
         for case let condition? in singles { check(condition) }
+        for name in matcher.extras.values.joined() { check(name) }
+    }
+
+    private func check(_ condition: PartCondition) {
+        for part in condition.parts {
+            for header in part.headers { check(header, paths: []) }
+            for case let text? in [part.content, part.fileName] { check(text) }
+        }
     }
 
     private func check(_ condition: NamedCondition, paths: [StubText]) {
@@ -73,6 +82,8 @@ extension RuleValidator {
         switch condition.test {
         case .regex:
             record(RuleChecks.finding(inRegex: condition.operand, checks: checks))
+        case .sha256:
+            record(RuleChecks.finding(inDigest: condition.operand))
         case .allOf, .anyOf:
             checkNotEmpty(condition.parts, named: condition.test.rawValue)
         case .jsonPath:

@@ -1,7 +1,7 @@
 extension RuleDecoder {
     private static let conditionKeys: [String] = [
         "contains", "prefix", "suffix", "regex", "base64", "ignoringCase", "absent", "jsonPath", "jsonLike", "not",
-        "allOf", "anyOf",
+        "allOf", "anyOf", "sha256",
     ]
 
     /// Reads a condition on text. That is a value to be equal to, or an object with one key, such as `{"prefix": "a"}`.
@@ -82,6 +82,10 @@ extension RuleDecoder {
         guard let operand = reader.scalarText(json, test.rawValue.quoted) else { return nil }
 
         if test == .base64 { return base64(json).map(StubText.bytes) }
+        if test == .sha256 {
+            report(RuleChecks.finding(inDigest: operand), at: json)
+            return .sha256(operand)
+        }
         if test == .regex, let finding = RuleChecks.finding(inRegex: operand, checks: checks) {
             report(finding, at: json)
             return nil

@@ -2,7 +2,7 @@ extension RuleDecoder {
     private static let requestKeys: [String] = [
         "method", "scheme", "host", "path", "target", "query", "headers", "cookies", "form", "body", "json",
         "jsonContains", "anyOf", "allOf", "not", "jsonLike", "jsonPath", "pathParameters", "rawMethod", "rawPath",
-        "url",
+        "url", "multipart", "extras",
     ]
 
     /// Reads a request pattern, which is a string such as `"GET /path"` or an object.
@@ -33,6 +33,8 @@ extension RuleDecoder {
         checkParameterNames(fields["pathParameters"], in: paths)
         readRawConditions(fields, into: &result)
         result.named = NamedCondition.Place.allCases.flatMap { namedConditions(fields[$0.rawValue], in: $0) }
+        result.parts = partConditions(fields["multipart"])
+        result.extras = extras(fields["extras"])
         readBodyConditions(fields, into: &result)
 
         func nestedMatchers(_ key: String) -> [StubMatcher] {
@@ -49,6 +51,18 @@ extension RuleDecoder {
             report(RuleChecks.finding(inHost: host), at: json)
             return host
         }
+    }
+
+    func extras(_ json: JSON?) -> [ExtrasPlace: [StubText]] {
+        let places = ExtrasPlace.allCases
+        guard let json, let fields = reader.fields(json, "\"extras\"", keys: places.map(\.rawValue)) else { return [:] }
+
+        var extras: [ExtrasPlace: [StubText]] = [:]
+        for place in places {
+            guard let names = fields[place.rawValue] else { continue }
+            extras[place] = reader.list(names).compactMap { condition($0, place.rawValue) }
+        }
+        return extras
     }
 
     private func matcher(shortForm text: String, at json: JSON) -> StubMatcher {
@@ -86,7 +100,7 @@ extension RuleDecoder {
     }
 
     /// Reads an object such as that of `headers`, which has a condition or a list of exact values for each name.
-    private func namedConditions(_ json: JSON?, in place: NamedCondition.Place) -> [NamedCondition] {
+    func namedConditions(_ json: JSON?, in place: NamedCondition.Place) -> [NamedCondition] {
         reader.members(json, place.rawValue.quoted).compactMap { member in
             if place == .headers {
                 report(RuleChecks.finding(inHeaderName: member.key), at: member.keyPosition)

@@ -3,7 +3,7 @@
 /// Most methods are named for what they read. They report mistakes to `reader` and go on where they can, so a result
 /// may be incomplete. Look at `reader.hasErrors` before using one.
 package struct RuleDecoder {
-    private static let fileKeys: [String] = ["host", "lastWins", "rules", "version", "$schema"]
+    private static let fileKeys: [String] = ["host", "extras", "lastWins", "rules", "version", "$schema"]
     private static let ruleKeys: [String] = [
         "request", "response", "responses", "priority", "state", "setState", "lastWins", "safeToRepeat",
     ]
@@ -34,6 +34,7 @@ package struct RuleDecoder {
         let fields = reader.fields(json, "a rule file", keys: Self.fileKeys) ?? [:]
         reader.checkFormatVersion(fields["version"])
         let defaultHosts = hosts(fields["host"])
+        let defaultExtras = extras(fields["extras"])
         let defaultLastWins = reader.bool(fields["lastWins"], "\"lastWins\"") ?? false
 
         guard let list = fields["rules"] else {
@@ -45,6 +46,7 @@ package struct RuleDecoder {
         return items.compactMap { item in
             guard var rule = rule(item) else { return nil }
             if rule.request.hosts.isEmpty { rule.request.hosts = defaultHosts }
+            rule.request.extras.merge(defaultExtras) { own, _ in own }
             if item["lastWins"] == nil { rule.lastWins = defaultLastWins }
             return (rule, reader.line(at: item.offset))
         }

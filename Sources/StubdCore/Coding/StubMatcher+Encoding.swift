@@ -15,6 +15,8 @@ extension StubMatcher {
             "headers": try encodeNamedConditions(in: .headers),
             "cookies": try encodeNamedConditions(in: .cookies),
             "form": try encodeNamedConditions(in: .form),
+            "multipart": try encodeParts(),
+            "extras": try Self.encoded(extras: extras),
             "body": try body?.encoded(),
             "json": try json.map(JSON.parseInRule),
             "jsonContains": try jsonContains.map(JSON.parseInRule),
@@ -29,7 +31,9 @@ extension StubMatcher {
     /// The matcher in a few words, for messages.
     package var summary: String {
         if self == .any { return "any request" }
-        if let shortForm { return shortForm.excerpt() }
+        var withoutExtras = self
+        withoutExtras.extras = [:]
+        if let shortForm = withoutExtras.shortForm { return shortForm.excerpt() }
         guard let json = try? encoded() else { return "a request with invalid JSON" }
         return json.text.excerpt()
     }
@@ -53,12 +57,24 @@ extension StubMatcher {
     }
 
     private func encodeNamedConditions(in place: NamedCondition.Place) throws(StubError) -> JSON? {
+        try named.filter { $0.place == place }.encoded()
+    }
+
+    private func encodeParts() throws(StubError) -> JSON? {
         var members: [JSON.Member] = []
-        for condition in named where condition.place == place {
-            switch condition.values {
-            case .any(let text): members.append(JSON.Member(condition.name, try text.encoded()))
-            case .exactly(let texts): members.append(JSON.Member(condition.name, .array(try texts.encoded())))
-            }
+        for condition in parts {
+            let encodedParts = try condition.parts.map { (part) throws(StubError) in try part.encoded() }
+            members.append(JSON.Member(condition.name, condition.isExactList ? .array(encodedParts) : encodedParts[0]))
+        }
+        return .objectUnlessEmpty(members)
+    }
+
+    /// The value of the `extras` key of a request or a file.
+    package static func encoded(extras: [ExtrasPlace: [StubText]]) throws(StubError) -> JSON? {
+        var members: [JSON.Member] = []
+        for place in ExtrasPlace.allCases {
+            guard let names = extras[place] else { continue }
+            members.append(JSON.Member(place.rawValue, .array(try names.encoded())))
         }
         return .objectUnlessEmpty(members)
     }
@@ -86,7 +102,7 @@ extension StubText {
             return .string(operand)
         case .absent, .present:
             return .object(["absent": .bool(test == .absent)])
-        case .contains, .prefix, .suffix, .regex, .base64, .ignoringCase:
+        case .contains, .prefix, .suffix, .regex, .base64, .sha256, .ignoringCase:
             value = .string(operand)
         case .not, .allOf, .anyOf:
             value = .oneOrMany(try parts.encoded()) ?? .array([])
@@ -104,6 +120,28 @@ extension StubText {
             ])
         }
         return JSON(.object([JSON.Member(test.rawValue, value)]))
+    }
+}
+
+extension PartCondition.Part {
+    fileprivate func encoded() throws(StubError) -> JSON {
+        if fileName == nil, headers.isEmpty { return try (content ?? .present).encoded() }
+        return .object([
+            "filename": try fileName?.encoded(), "headers": try headers.encoded(), "content": try content?.encoded(),
+        ])
+    }
+}
+
+extension [NamedCondition] {
+    fileprivate func encoded() throws(StubError) -> JSON? {
+        var members: [JSON.Member] = []
+        for condition in self {
+            switch condition.values {
+            case .any(let text): members.append(JSON.Member(condition.name, try text.encoded()))
+            case .exactly(let texts): members.append(JSON.Member(condition.name, .array(try texts.encoded())))
+            }
+        }
+        return .objectUnlessEmpty(members)
     }
 }
 

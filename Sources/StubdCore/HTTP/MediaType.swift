@@ -44,6 +44,28 @@ package enum MediaType {
         (contentType ?? "").cut(at: ";").before.trimmed.lowercased()
     }
 
+    /// The value of `; name=value` in a header, without its quotes. A semicolon inside quotes is part of the value.
+    package static func parameter(_ name: String, in header: String) -> String? {
+        let quote = UInt8(ascii: "\"")
+        var isQuoted = false
+        var previous: UInt8 = 0
+        let items = header.bytes.split { byte in
+            if byte == quote, previous != UInt8(ascii: "\\") { isQuoted.toggle() }
+            previous = byte
+            return byte == UInt8(ascii: ";") && !isQuoted
+        }
+
+        for item in items {
+            guard case (let key, let value?) = item.lossyText.cut(at: "="), key.trimmed.equalsIgnoringCase(name) else {
+                continue
+            }
+            let bytes = value.bytes.trimmingBlanks
+            guard bytes.count > 1, bytes.first == quote, bytes.last == quote else { return bytes.lossyText }
+            return bytes.dropFirst().dropLast().lossyText.replacing("\\\"", with: "\"")
+        }
+        return nil
+    }
+
     package static func isJSON(_ contentType: String?) -> Bool {
         let type = essence(contentType)
         return type.hasSuffix("/json") || type.hasSuffix("+json")

@@ -12,6 +12,13 @@ package struct NamedCondition: Sendable, Hashable {
         case any(StubText)
         /// The request has exactly one value for each condition, in any order.
         case exactly([StubText])
+
+        package var texts: [StubText] {
+            switch self {
+            case .any(let text): [text]
+            case .exactly(let texts): texts
+            }
+        }
     }
 
     package let place: Place

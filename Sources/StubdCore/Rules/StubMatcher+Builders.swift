@@ -84,6 +84,42 @@ extension StubMatcher {
         named(.form, name, .exactly(values))
     }
 
+    /// The content of a part of a multipart body meets the condition. The name `*` stands for any part.
+    ///
+    /// ```swift
+    /// let annsUpload: StubMatcher = "POST /upload" && .multipart("user", "ann")
+    /// ```
+    public static func multipart(_ name: String, _ content: StubText) -> StubMatcher {
+        multipart(name, content: content)
+    }
+
+    /// One and the same part of a multipart body meets all of these conditions.
+    ///
+    /// ```swift
+    /// let png = StubMatcher.multipart("avatar", fileName: .suffix(".png"), headers: ["Content-Type": "image/png"])
+    /// ```
+    public static func multipart(
+        _ name: String, content: StubText? = nil, fileName: StubText? = nil, headers: [String: StubText] = [:]
+    ) -> StubMatcher {
+        let conditions = headers.sorted { $0.key < $1.key }.map { NamedCondition(.headers, $0.key, .any($0.value)) }
+        let part = PartCondition.Part(content: content, fileName: fileName, headers: conditions)
+        return StubMatcher { $0.parts = [PartCondition(name, part)] }
+    }
+
+    /// The request has no query items but those that the matcher asks for, and those with these names.
+    ///
+    /// ```swift
+    /// // This does not match `/receipts?sort=date&page=2`.
+    /// let firstPage: StubMatcher = "GET /receipts?sort=date" && .extraQuery([])
+    /// ```
+    public static func extraQuery(_ names: [StubText]) -> StubMatcher { StubMatcher { $0.extras[.query] = names } }
+
+    /// A URL-encoded form has no fields but those that the matcher asks for, and those with these names.
+    public static func extraForm(_ names: [StubText]) -> StubMatcher { StubMatcher { $0.extras[.form] = names } }
+
+    /// A multipart body has no parts but those that the matcher asks for, and those with these names.
+    public static func extraParts(_ names: [StubText]) -> StubMatcher { StubMatcher { $0.extras[.multipart] = names } }
+
     /// The body meets the condition.
     public static func body(_ condition: StubText) -> StubMatcher { StubMatcher { $0.body = condition } }
 

@@ -48,6 +48,16 @@ extension StubMatcher {
             }
         }
 
+        for condition in right.parts {
+            if left.parts.contains(where: { $0.name == condition.name }) {
+                nested.parts.append(condition)
+            } else {
+                merged.parts.append(condition)
+            }
+        }
+
+        merged.extras.merge(right.extras, uniquingKeysWith: +)
+
         // Every item of these lists must hold, so they can simply be joined.
         merged.jsonTests += right.jsonTests
         merged.noneOf += right.noneOf

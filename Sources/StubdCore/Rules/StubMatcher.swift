@@ -27,6 +27,9 @@ public struct StubMatcher: Sendable, Hashable, ExpressibleByStringInterpolation 
 
     /// The conditions on query items, headers, cookies, form fields and path parameters.
     package var named: [NamedCondition] = []
+    package var parts: [PartCondition] = []
+    /// The names that a request may have besides those of `named` and `parts`. A place that is not listed may have any.
+    package var extras: [ExtrasPlace: [StubText]] = [:]
 
     package var body: StubText?
     package var json: String?

@@ -7,7 +7,7 @@ public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
     /// The kind of condition. The raw values are keys in a rule file, except that `equals` is written as a plain value,
     /// and `present` as `{"absent": false}`.
     package enum Test: String, CaseIterable {
-        case equals, contains, prefix, suffix, regex, base64, ignoringCase, absent, present
+        case equals, contains, prefix, suffix, regex, base64, sha256, ignoringCase, absent, present
         case jsonPath, jsonLike
         case not, allOf, anyOf
     }
@@ -42,6 +42,9 @@ public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
         if let text = content.exactText { return .equals(text) }
         return StubText(.base64, Base64.encode(content))
     }
+
+    /// The value has this SHA-256 digest, in hex digits. The first four digits or more are enough.
+    public static func sha256(_ digest: String) -> StubText { StubText(.sha256, digest.lowercased()) }
 
     /// The text holds this somewhere.
     public static func contains(_ text: String) -> StubText { StubText(.contains, text) }

@@ -4,6 +4,8 @@ import StubdCore
 enum RequiredValue {
     /// A query item, a header, a cookie or a form field.
     case named(NamedCondition.Place, name: [UInt8], value: [UInt8])
+    /// The content of a part of a multipart body.
+    case part([UInt8])
     /// The path with the query, or the whole URL.
     case address([UInt8])
     case body([UInt8])
@@ -18,7 +20,7 @@ enum RequiredValue {
             hasher.combine(place)
             hasher.combine(place == .headers ? name.map(\.asciiLowercased) : name)
             hasher.combine(value[...].digest)
-        case .address(let bytes), .body(let bytes):
+        case .part(let bytes), .address(let bytes), .body(let bytes):
             return bytes[...].digest
         case .jsonLeaf(let leaf):
             return leaf.hash
@@ -38,6 +40,8 @@ extension Condition {
             return Self.requiredValues(of: [condition], named: name, in: place)
         case .allValues(let place, let name, let conditions):
             return Self.requiredValues(of: conditions, named: name, in: place)
+        case .parts(let pattern):
+            return pattern.parts.compactMap { $0.content?.exactValue }.map(RequiredValue.part)
         case .target(let condition), .url(let condition):
             guard let value = condition.exactValue else { return [] }
             return [.address(value)]
@@ -45,7 +49,8 @@ extension Condition {
             return condition.requiredBodyValues
         case .json(let expected, let comparison):
             return comparison.requiredLeaves(of: expected).map(RequiredValue.jsonLeaf)
-        case .exactMethod, .method, .rawMethod, .state, .scheme, .host, .path, .pathParameter, .rawPath, .anyOf, .not:
+        case .exactMethod, .method, .rawMethod, .state, .scheme, .host, .path, .pathParameter, .rawPath, .onlyNames,
+            .anyOf, .not:
             return []
         }
     }

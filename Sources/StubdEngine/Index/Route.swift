@@ -25,6 +25,7 @@ final class Route: Sendable {
         /// The more specific path wins. See `PathPattern.specificity`.
         let path: [UInt8]
         /// The route with more conditions wins. Its host and path do not count, but a port in its host counts as one.
+        /// Nor do `extras` count, or every recorded rule would beat the rule that a user writes to replace it.
         let conditionCount: Int
 
         static func < (left: Rank, right: Rank) -> Bool {
@@ -83,7 +84,7 @@ final class Route: Sendable {
         }
 
         var hostRank = HostRank.anyHost
-        var conditionCount = rule.pattern.otherConditions.count
+        var conditionCount = rule.pattern.otherConditions.count - rule.source.request.extras.count
         if let host {
             hostRank = host.isExact ? .exact : .wildcard
             if host.port != nil {

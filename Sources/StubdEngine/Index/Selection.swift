@@ -92,12 +92,23 @@ enum Selection {
             if !strictMatches.isEmpty {
                 routes = strictMatches
             }
+            routes = mostExact(of: routes)
         }
 
         if view.matchesAnyHost, belongToDifferentHosts(routes) {
             return .ambiguous(routes)
         }
         return .rule(routes[0].rule)
+    }
+
+    /// Of rules that all have `extras`, those that ask for the most exact values. A recording may have one rule for a
+    /// certain id and another for any id, in either order.
+    private static func mostExact(of routes: [Route]) -> [Route] {
+        guard routes.allSatisfy({ !$0.rule.source.request.extras.isEmpty }) else { return routes }
+
+        let counts = routes.map { $0.rule.pattern.otherConditions.flatMap(\.requiredValues).count }
+        let highestCount = counts.max()
+        return zip(routes, counts).filter { $1 == highestCount }.map(\.0)
     }
 
     /// Whether the first route's rule names hosts, and another route's rule names only other hosts.

@@ -9,6 +9,7 @@ struct ValueIndex: Sendable {
 
     // What the routes are filed under. A lookup decodes no other part of a request.
     private var places: Set<NamedCondition.Place> = []
+    private var usesParts: Bool = false
     private var usesAddress: Bool = false
     private var usesBody: Bool = false
     /// The `pathHash` of each leaf.
@@ -26,6 +27,7 @@ struct ValueIndex: Sendable {
         routesByKey[rarest.key, default: []].append(route)
         switch rarest.value {
         case .named(let place, _, _): places.insert(place)
+        case .part: usesParts = true
         case .address: usesAddress = true
         case .body: usesBody = true
         case .jsonLeaf(let leaf): leafPaths.insert(leaf.pathHash)
@@ -50,6 +52,11 @@ struct ValueIndex: Sendable {
         for place in places {
             for pair in view.pairs(in: place) {
                 visit(.named(place, name: pair.name, value: pair.value))
+            }
+        }
+        if usesParts {
+            for part in view.parts ?? [] {
+                visit(.part(part.content))
             }
         }
         if usesAddress {

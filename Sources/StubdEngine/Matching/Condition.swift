@@ -26,6 +26,8 @@ indirect enum Condition: Sendable {
     case anyValue(NamedCondition.Place, name: String, TextCondition)
     /// The named query item, header, cookie or form field has exactly one value for each condition, in any order.
     case allValues(NamedCondition.Place, name: String, [TextCondition])
+    case parts(PartPattern)
+    case onlyNames(AllowedNames)
     case body(TextCondition)
     case json(JSON, JSONComparison)
     case anyOf([RequestPattern])
@@ -45,6 +47,10 @@ indirect enum Condition: Sendable {
             hosts.allSatisfy { $0.nameCondition.cost == .low } ? .low : .high
         case .path(let paths):
             paths.highestCost(\.condition.cost)
+        case .parts(let pattern):
+            pattern.cost
+        case .onlyNames(let allowed):
+            allowed.cost
         case .anyOf(let patterns):
             patterns.highestCost(\.cost)
         case .not(let pattern):
@@ -78,12 +84,15 @@ indirect enum Condition: Sendable {
         case .url(let condition):
             return view.urls.contains { condition.matches($0, of: view) }
         case .anyValue(let place, let name, let condition):
-            let values = view.values(of: name, in: place)
-            return values.isEmpty ? condition.matches(nil) : values.contains { condition.matches($0, of: view) }
+            return condition.matchesOne(of: view.values(of: name, in: place), in: view)
         case .allValues(let place, let name, let conditions):
             let values = view.values(of: name, in: place)
             guard values.count == conditions.count else { return false }
             return canPair(conditions, with: values) { $0.matches($1, of: view) }
+        case .parts(let pattern):
+            return pattern.matches(view)
+        case .onlyNames(let allowed):
+            return allowed.firstUnexpectedName(in: view) == nil
         case .body(let condition):
             return condition.matchesBody(of: view)
         case .json(let expected, let comparison):

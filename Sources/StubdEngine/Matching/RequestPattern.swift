@@ -54,6 +54,7 @@ struct RequestPattern: Sendable {
         try addMethodConditions(of: matcher, context: context)
         try addURLConditions(of: matcher, context: context)
         try addNamedConditions(of: matcher, parameterPaths: parameterPaths, context: context)
+        try addExtrasConditions(of: matcher, context: context)
         try addBodyConditions(of: matcher, context: context)
         try addNestedConditions(of: matcher, parameterPaths: parameterPaths, context: context)
     }
@@ -108,7 +109,16 @@ struct RequestPattern: Sendable {
         }
     }
 
+    private mutating func addExtrasConditions(of matcher: StubMatcher, context: WorkContext) throws(StubError) {
+        for place in ExtrasPlace.allCases where matcher.extras[place] != nil {
+            otherConditions.append(.onlyNames(try AllowedNames(in: place, of: matcher, context: context)))
+        }
+    }
+
     private mutating func addBodyConditions(of matcher: StubMatcher, context: WorkContext) throws(StubError) {
+        for condition in matcher.parts {
+            otherConditions.append(.parts(try PartPattern(condition, context: context)))
+        }
         if let body = matcher.body {
             otherConditions.append(.body(try TextCondition(body, context: context)))
         }

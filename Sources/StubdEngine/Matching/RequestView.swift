@@ -8,6 +8,7 @@ final class RequestView {
     private static let usualSegmentLimit: Int = 8
     /// A lookup that needs more matches of regexes than this counts as slow work.
     private static let mostQuickRegexMatches: Int = 32
+    private static let mostKeptDigests: Int = 16
 
     let request: HTTPRequest
     let context: WorkContext
@@ -32,6 +33,7 @@ final class RequestView {
     /// Whether a lookup has passed something over, so that its result must not be used.
     var hasSkippedSlowWork: Bool = false
     private var quickRegexMatchCount: Int = 0
+    private var digests: [(value: [UInt8], hex: String)] = []
 
     init(_ request: consuming HTTPRequest, matchesAnyHost: Bool, state: [String: String] = [:], context: WorkContext) {
         self.context = context
@@ -136,15 +138,26 @@ final class RequestView {
     /// The body as templates read it.
     private(set) lazy var bodyText: String = body.lossyText
 
+    /// Nil unless the body is multipart.
+    private(set) lazy var parts: [MultipartPart]? = MultipartPart.all(
+        in: body, contentType: request.headers["Content-Type"])
+
+    /// The SHA-256 digest of one of the request's values. Many rules may ask for that of one large upload.
+    func sha256(of value: [UInt8]) -> String {
+        if let known = digests.first(where: { $0.value == value }) { return known.hex }
+
+        let hex = SHA256.hex(of: value)
+        digests = [(value, hex)] + digests.prefix(Self.mostKeptDigests - 1)
+        return hex
+    }
+
     // MARK: Named values
 
     private(set) lazy var query: [PercentEncoding.Pair] = PercentEncoding.pairs(in: request.query.bytes)
 
     private(set) lazy var form: [PercentEncoding.Pair] = PercentEncoding.pairs(in: body)
 
-    private(set) lazy var cookies: [PercentEncoding.Pair] = request.headers.values(of: "Cookie")
-        .flatMap { $0.utf8.split(separator: UInt8(ascii: ";")) }
-        .map { Self.parseCookie($0.lossyText) }
+    private(set) lazy var cookies: [PercentEncoding.Pair] = request.headers.cookies
 
     /// Every value that the request has for a name, in the order in which they were sent.
     func values(of name: String, in place: NamedCondition.Place) -> [[UInt8]] {
@@ -165,6 +178,15 @@ final class RequestView {
         }
     }
 
+    /// Every name that the request has in a place. A part with no name has an empty one.
+    func names(in place: ExtrasPlace) -> [[UInt8]] {
+        switch place {
+        case .query: query.map(\.name)
+        case .form: form.map(\.name)
+        case .multipart: (parts ?? []).map { ($0.name ?? "").bytes }
+        }
+    }
+
     /// The values with `+` read as a plus instead of a space. A miss report uses them to spot a client that sent `+`
     /// where it needed `%2B`.
     func valuesKeepingPlus(of name: String, in place: NamedCondition.Place) -> [[UInt8]] {
@@ -176,17 +198,5 @@ final class RequestView {
 
     private static func values(of name: String, among pairs: [PercentEncoding.Pair]) -> [[UInt8]] {
         pairs.filter { $0.name.elementsEqual(name.utf8) }.map(\.value)
-    }
-
-    private static func parseCookie(_ cookie: String) -> PercentEncoding.Pair {
-        let (name, rawValue) = cookie.cut(at: "=")
-        var value = (rawValue ?? "").trimmed.bytes
-
-        // A quoted value (https://www.rfc-editor.org/rfc/rfc6265#section-4.1.1) is matched without its quotes.
-        let quote = UInt8(ascii: "\"")
-        if value.count > 1, value.first == quote, value.last == quote {
-            value = Array(value.dropFirst().dropLast())
-        }
-        return (name: name.trimmed.bytes, value: value)
     }
 }

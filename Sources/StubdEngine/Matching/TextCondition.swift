@@ -56,7 +56,7 @@ struct TextCondition: Sendable {
         jsonDepthLimit = context.limits.jsonDepth
 
         switch source.test {
-        case .equals, .contains, .prefix, .suffix, .absent, .present:
+        case .equals, .contains, .prefix, .suffix, .sha256, .absent, .present:
             compiled = .bytes(source.operand.bytes)
         case .base64:
             compiled = .bytes(Base64.decode(source.operand) ?? [])
@@ -85,6 +85,11 @@ struct TextCondition: Sendable {
 
     /// Matches a value of a request, within the request's budget for regexes.
     func matches(_ value: [UInt8]?, of view: RequestView) -> Bool { outcome(for: value, of: view) == .match }
+
+    /// Whether one of the values of a name meets the condition. With no values, it must accept their absence.
+    func matchesOne(of values: [[UInt8]], in view: RequestView) -> Bool {
+        values.isEmpty ? matches(nil) : values.contains { matches($0, of: view) }
+    }
 
     func matchesBody(of view: RequestView) -> Bool {
         if outcome(for: view.body, of: view, isBody: true) == .match { return true }
@@ -160,7 +165,9 @@ struct TextCondition: Sendable {
             if source.test == .absent { return Outcome(isMatch: isAbsent) }
             if source.test == .present { return Outcome(isMatch: !isAbsent) }
             guard let value else { return .noMatch }
-            return Outcome(isMatch: compare(value, with: operand))
+            guard source.test == .sha256 else { return Outcome(isMatch: compare(value, with: operand)) }
+            let digest = view?.sha256(of: value) ?? SHA256.hex(of: value)
+            return Outcome(isMatch: digest.utf8.starts(with: operand))
 
         case .regex(let pattern):
             guard let value else { return .noMatch }

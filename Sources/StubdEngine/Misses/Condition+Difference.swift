@@ -44,6 +44,12 @@ extension Condition {
             return Self.valueDifference(of: name, in: place, expected: [condition], view: view)
         case .allValues(let place, let name, let conditions):
             return Self.valueDifference(of: name, in: place, expected: conditions, view: view)
+        case .parts(let pattern):
+            return pattern.difference(from: view)
+        case .onlyNames(let allowed):
+            let name = allowed.firstUnexpectedName(in: view)?.lossyText ?? ""
+            return
+                "\(allowed.place.rawValue) \(name.excerpt()): the request has a value that the rule's \"extras\" do not allow"
         case .body(let condition):
             return Self.bodyDifference(expected: condition, in: view)
         case .json(let expected, let comparison):

@@ -17,6 +17,7 @@ extension StubText {
         case .suffix: return "text that ends with \(text)"
         case .regex: return "a whole match of \(text)"
         case .base64: return "the bytes of the Base64 \(text)"
+        case .sha256: return "the bytes with the SHA-256 digest \(operand.excerpt())"
         case .absent: return "none"
         case .present: return "any value"
         case .jsonPath: return "JSON with \(inner.first ?? "something") at \(operand.excerpt())"

@@ -73,8 +73,7 @@ struct FieldCollector {
     }
 
     mutating func add(body: JSON, at location: String) {
-        let skippedOffsets = hints.volatileOffsets(in: body).union(Self.offsetsOfJSONRPCIDs(in: body))
-        addJSON(body, named: "", at: location, skipping: skippedOffsets, parsingStrings: true)
+        addJSON(body, named: "", at: location, skipping: hints.ignoredOffsets(inBody: body), parsingStrings: true)
     }
 
     /// Records the value if it is an idempotency key, and returns whether it is. An empty key protects nothing, so it
@@ -147,12 +146,5 @@ struct FieldCollector {
     private static func combined(_ earlier: String?, _ value: String) -> String {
         guard let earlier else { return value }
         return shortened("\(earlier)\n\(value)".bytes[...])
-    }
-
-    /// The `id` of a JSON-RPC call is not part of what the call asks for. It only pairs the call with its answer
-    /// (https://www.jsonrpc.org/specification#request_object).
-    private static func offsetsOfJSONRPCIDs(in body: JSON) -> [Int] {
-        let calls = body.itemList ?? [body]
-        return calls.filter(\.isJSONRPCCall).compactMap { $0["id"]?.offset }
     }
 }

@@ -2,7 +2,7 @@ import StubdCore
 
 /// The config's `volatile` and `idempotencyKeys`. Both name parts of a request that can differ between two attempts at
 /// the same operation, such as a timestamp. `FieldCollector` leaves those parts out of the fields by which requests are
-/// compared.
+/// compared, and so do the rules that are made from a recording or a HAR.
 package struct OperationHints: Sendable {
     /// Widely used names of idempotency keys that do not contain "idempotency", in normalized form.
     private static let commonKeyNames: Set<String> = [
@@ -16,7 +16,7 @@ package struct OperationHints: Sendable {
         "User-Agent",
     ]
 
-    private var volatileNames: Set<String> = []
+    package private(set) var volatileNames: Set<String> = []
     private var volatilePaths: [JSONPath] = []
     /// The names of idempotency keys that the config adds, in normalized form.
     private var configuredKeyNames: Set<String> = []
@@ -43,12 +43,21 @@ package struct OperationHints: Sendable {
         configuredKeyNames.insert(Self.normalized(name))
     }
 
-    func isVolatile(name: String) -> Bool { volatileNames.contains(name) }
+    package func isVolatile(name: String) -> Bool { volatileNames.contains(name) }
 
     /// The offsets of the values in `body` that the volatile paths select.
-    func volatileOffsets(in body: JSON) -> Set<Int> { Set(volatilePaths.flatMap { $0.offsets(in: body) }) }
+    package func volatileOffsets(in body: JSON) -> Set<Int> { Set(volatilePaths.flatMap { $0.offsets(in: body) }) }
 
-    func isIdempotencyKey(name: String) -> Bool {
+    /// The offsets of the values in a whole body that are no part of the operation.
+    ///
+    /// Among them is the `id` of a JSON-RPC call, which only pairs the call with its answer
+    /// (https://www.jsonrpc.org/specification#request_object).
+    package func ignoredOffsets(inBody body: JSON) -> Set<Int> {
+        let calls = body.itemList ?? [body]
+        return volatileOffsets(in: body).union(calls.filter(\.isJSONRPCCall).compactMap { $0["id"]?.offset })
+    }
+
+    package func isIdempotencyKey(name: String) -> Bool {
         if Self.usualHeaders.contains(name), configuredKeyNames.isEmpty { return false }
 
         let name = Self.normalized(name)
@@ -57,7 +66,7 @@ package struct OperationHints: Sendable {
     }
 
     /// The name in lower case without `-` or `_`, so that `ClientToken`, `client_token` and `client-token` are equal.
-    private static func normalized(_ name: String) -> String {
+    package static func normalized(_ name: String) -> String {
         name.utf8
             .filter { $0 != UInt8(ascii: "-") && $0 != UInt8(ascii: "_") }
             .map(\.asciiLowercased)

@@ -3,7 +3,10 @@ import StubdCore
 /// The operation that a request names, and whether that is safe to repeat.
 ///
 /// It is for the protocols that send every operation to one URL: AWS, OAuth, GraphQL, JSON-RPC and SOAP.
-struct RequestPurpose {
+package struct RequestPurpose: Sendable {
+    /// The headers in which AWS and SOAP name the operation.
+    package static let namingHeaders: [String] = ["X-Amz-Target", "SOAPAction"]
+
     /// The first words of the AWS operations that change nothing.
     private static let awsReadVerbs: [String] = [
         "Get", "List", "Describe", "Query", "Scan", "BatchGet", "BatchDescribe", "TransactGet", "Head", "Search",
@@ -20,9 +23,13 @@ struct RequestPurpose {
     ]
 
     /// Such as `GetItem` or `query Me`. Nil if the request names no operation.
-    var name: String?
-    var repeatSafety: RequestFingerprint.RepeatSafety = .unsafe
-    var isGraphQL: Bool = false
+    package var name: String?
+    package var repeatSafety: RequestFingerprint.RepeatSafety = .unsafe
+    package var isGraphQL: Bool = false
+
+    package static func of(_ request: HTTPRequest, context: WorkContext) -> RequestPurpose {
+        RequestView(request, matchesAnyHost: true, context: context).purpose
+    }
 
     /// Tries each protocol in turn.
     ///

@@ -9,7 +9,7 @@ extension RequestView {
     func makeFingerprint(hints: OperationHints) -> RequestFingerprint {
         let jsonBody = body.isEmpty ? nil : try? json.get()
         let isForm = jsonBody == nil && hasFormBody
-        let purpose = RequestPurpose.detect(in: self, json: jsonBody, parameters: isForm ? query + form : query)
+        let purpose = self.purpose
 
         // Headers get no fields of their own. Here they are only searched for idempotency keys.
         var collector = FieldCollector(hints: hints, context: context)
@@ -44,6 +44,12 @@ extension RequestView {
             isGraphQL: purpose.isGraphQL)
     }
 
+    var purpose: RequestPurpose {
+        let jsonBody = body.isEmpty ? nil : try? json.get()
+        let isForm = jsonBody == nil && hasFormBody
+        return RequestPurpose.detect(in: self, json: jsonBody, parameters: isForm ? query + form : query)
+    }
+
     private var mediaType: String { MediaType.essence(request.headers["Content-Type"]) }
 
     /// Whether the body is a URL-encoded form.
@@ -59,12 +65,9 @@ extension RequestView {
 
     /// Adds a body that is neither one JSON value nor a form: multipart, XML, lines of JSON, or else plain bytes.
     private func addOtherBody(to collector: inout FieldCollector) {
-        if mediaType.hasPrefix("multipart/") {
-            let wasAdded = collector.add(multipart: body, contentType: request.headers["Content-Type"] ?? "")
-            if wasAdded { return }
-        }
-
-        if body.first(where: { !$0.isBlank }) == UInt8(ascii: "<") {
+        if let parts {
+            collector.add(parts: parts)
+        } else if body.first(where: { !$0.isBlank }) == UInt8(ascii: "<") {
             collector.add(xml: body)
         } else if let lines = jsonLines {
             for (index, line) in lines.enumerated() {

@@ -53,7 +53,7 @@ package struct Config: Sendable {
     var failures: [CustomFailure] = []
     var errorBody: JSON?
     var isThorough: Bool = false
-    var operationHints: OperationHints = OperationHints()
+    package internal(set) var operationHints: OperationHints = OperationHints()
     /// The status for a miss, which is a request that no rule matches.
     var missStatus: Int = 404
     var wireMockGlobalTemplating: Bool = false

@@ -130,7 +130,7 @@ package struct SecretNames: Sendable {
     }
 
     /// Splits a name at punctuation, at digits, and where a capital follows a small letter. The words are in lower case.
-    private static func words(of name: String) -> [String] {
+    static func words(of name: String) -> [String] {
         func isWordByte(_ byte: UInt8) -> Bool { byte.isLetter || byte >= 0x80 }
 
         var words: [[UInt8]] = []

@@ -52,7 +52,7 @@ package struct Location: Sendable, Hashable {
     package func isInside(_ folder: Location) -> Bool { parts.starts(with: folder.parts) }
 
     /// The path as messages show it: relative to `base` if it is inside that, and absolute if not.
-    func shown(from base: Location) -> String {
+    package func shown(from base: Location) -> String {
         guard isInside(base), !base.parts.isEmpty else { return path }
         return self == base ? "." : parts.dropFirst(base.parts.count).joined(separator: "/")
     }
@@ -61,7 +61,7 @@ package struct Location: Sendable, Hashable {
     var children: [String]? { try? readChildren() }
 
     /// The bytes of a file, or nil if it cannot be read.
-    var content: [UInt8]? { try? readContent() }
+    package var content: [UInt8]? { try? readContent() }
 
     /// Whether reading it would fail at this moment. That is not so for something that is gone.
     var hasReadFault: Bool {

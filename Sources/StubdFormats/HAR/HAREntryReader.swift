@@ -21,14 +21,13 @@ struct HAREntryReader {
         }
 
         let urlParts = URLParts(url.cut(at: "#").before)
-        let matcher = StubMatcher.recorded(method: method, url: urlParts)
         guard let requestBody = try requestBody(request["postData"]) else { return nil }
-        let bodyMatcher = StubMatcher.recorded(
-            body: requestBody, type: request["postData"]?["mimeType"]?.string, context: translation.context)
+        let savedRequest = SavedRequest(
+            entry: json, method: method, url: urlParts, body: requestBody, context: translation.context)
 
         func makeEntry(_ response: StubResponse, isBodyLost: Bool) -> HAREntry {
             HAREntry(
-                json: json, matcher: matcher, requestBody: requestBody, bodyMatcher: bodyMatcher, response: response,
+                json: json, request: savedRequest, requestBody: requestBody, response: response.wholeIfComplete,
                 isBodyLost: isBodyLost)
         }
 
@@ -124,7 +123,7 @@ struct HAREntryReader {
     // MARK: Bodies
 
     /// The format gives a request's body no `encoding`, so stubd's own export writes `_encoding` there.
-    private static func isBase64(_ content: JSON?) -> Bool {
+    static func isBase64(_ content: JSON?) -> Bool {
         let encoding = content?["encoding"] ?? content?["_encoding"]
         return encoding?.string?.lowercased() == "base64"
     }
@@ -154,7 +153,8 @@ struct HAREntryReader {
     /// A form may be saved as a list of `params` in place of its text.
     private func requestBody(_ postData: JSON?) throws(Unsupported) -> [UInt8]? {
         guard let body = try content(postData) else { return nil }
-        guard body.isEmpty else { return body }
+        let isMultipart = MediaType.essence(postData?["mimeType"]?.string).hasPrefix("multipart/")
+        guard body.isEmpty, !isMultipart else { return body }
 
         let params = postData?["params"]?.items ?? []
         let pairs = params.map { Self.formEncoded($0["name"]) + "=" + Self.formEncoded($0["value"]) }

@@ -5,6 +5,7 @@ import StubdCore
 /// Each distinct request becomes a rule, and the responses that it got become that rule's sequence.
 struct HARFile {
     let translation: Translation
+    let settings: ReplaySettings
     /// Whether to search for credentials, which takes longer than all the rest.
     let findsCredentials: Bool
     /// Reads a body that was saved in a file beside the archive.
@@ -22,30 +23,42 @@ struct HARFile {
             translation.attempt("entry") { () throws(Unsupported) in try entryReader.entry(json) }
         }
 
-        // A request to localhost matches rules of both schemes, and the first wins. The https rule goes first, because
-        // the http one is usually just a redirect to it.
-        let httpsFirst = entries.filter(\.isHTTPS) + entries.filter { !$0.isHTTPS }
-        for samePath in Self.grouped(httpsFirst, by: \.matcher.withoutQuery) { addRules(forOnePath: samePath) }
+        addRules(for: entries)
 
         if findsCredentials {
             translation.credentials = HARCredentials(entries).warnings(reader)
         }
     }
 
-    /// The groups are in the order of their first entries.
-    private static func grouped(_ entries: [HAREntry], by key: (HAREntry) -> StubMatcher) -> [[HAREntry]] {
-        var groups = Dictionary(grouping: entries, by: key)
-        return entries.compactMap { groups.removeValue(forKey: key($0)) }
+    /// The groups are in the order of their first items.
+    private static func grouped<Item>(_ items: [Item], by key: (Item) -> StubMatcher) -> [[Item]] {
+        var groups = Dictionary(grouping: items, by: key)
+        return items.compactMap { groups.removeValue(forKey: key($0)) }
     }
 
-    private func addRules(forOnePath entries: [HAREntry]) {
-        let groups = Self.grouped(entries) { $0.matcher && $0.bodyMatcher }
-        // A request's body often holds a time or an id, so the rules match on bodies only if two requests differ in
-        // nothing else.
-        let needsBodies = Set(entries.map(\.matcher)).count < groups.count
-        for group in groups {
-            let first = group[0]
-            addRule(for: group, matching: needsBodies ? first.matcher && first.bodyMatcher : first.matcher)
+    private func addRules(for entries: [HAREntry]) {
+        let origins = TokenOrigins()
+        let saved = entries.map { entry in
+            origins.note(entry.request, answer: entry.response)
+            var request = entry.request
+            request.digestUploads()
+            return (
+                entry: entry,
+                exchange: SavedExchange(request, answer: entry.response, settings: settings, origins: origins)
+            )
+        }
+
+        // A request to localhost matches rules of both schemes, and the first wins. The https rule goes first, because
+        // the http one is usually just a redirect to it.
+        let httpsFirst = saved.filter(\.exchange.isHTTPS) + saved.filter { !$0.exchange.isHTTPS }
+        for sameEndpoint in Self.grouped(httpsFirst, by: \.exchange.endpoint) {
+            var endpoint = EndpointMatchers(settings: settings, origins: origins)
+            for item in sameEndpoint { endpoint.add(item.exchange) }
+
+            translation.leftOutLocations.formUnion(endpoint.leftOutLocations)
+            for group in Self.grouped(Array(zip(endpoint.matchers, sameEndpoint)), by: \.0) {
+                addRule(for: group.map(\.1.entry), matching: group[0].0)
+            }
         }
     }
 
@@ -69,4 +82,8 @@ struct HARFile {
         while responses.count > 1, responses.last == responses[responses.count - 2] { responses.removeLast() }
         translation.add("entry", at: group[0].json) { StubRule(request: request, responses: responses) }
     }
+}
+
+extension SavedExchange {
+    fileprivate var isHTTPS: Bool { endpoint.hosts.first?.operand.hasPrefix("https:") == true }
 }

@@ -5,8 +5,8 @@ extension JSON {
     var stringOrText: String { string ?? text }
 
     /// The items of a list, or else the value by itself. A schema's `type`, for one, may be either.
-    var itemsOrSelf: [JSON] { items ?? [self] }
+    package var itemsOrSelf: [JSON] { items ?? [self] }
 
     /// The last segment of its `$ref`, such as `Pet` for `#/components/schemas/Pet`.
-    var componentName: String? { self["$ref"]?.string?.split(separator: "/").last.map(String.init) }
+    package var componentName: String? { self["$ref"]?.string?.split(separator: "/").last.map(String.init) }
 }

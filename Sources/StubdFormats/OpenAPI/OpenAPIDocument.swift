@@ -2,10 +2,10 @@ import StubdCore
 import StubdEngine
 
 /// Follows the `$ref`s inside one document, and limits how many bytes of responses are made from it.
-final class OpenAPIDocument {
-    struct Problem: Error {
+package final class OpenAPIDocument {
+    package struct Problem: Error {
         let json: JSON
-        let message: String
+        package let message: String
         /// True if the document is wrong. False if it is valid, but asks for more than stubd does.
         let isInvalid: Bool
     }
@@ -36,7 +36,7 @@ final class OpenAPIDocument {
     }
 
     /// Follows `$ref`s until it reaches a value that has none.
-    func resolved(_ json: JSON) throws(Problem) -> JSON {
+    package func resolved(_ json: JSON) throws(Problem) -> JSON {
         var current = json
         for _ in 0..<Self.maxChainLength {
             guard let next = try target(of: current)?.json else { return current }

@@ -19,8 +19,7 @@ extension OpenAPIFile {
     private static let bodyHeaders: [String] = ["Content-Type", "Content-Encoding", "Content-Length"]
 
     /// Translates one member of an operation's `"responses"`. Nil after an error.
-    /// - Parameter label: Seeds the generated values, so that they stay the same when other operations change.
-    func responses(_ member: JSON.Member, label: String) throws(Unsupported) -> Responses? {
+    func responses(_ member: JSON.Member, of operation: OpenAPIOperation) throws(Unsupported) -> Responses? {
         guard let status = Self.status(forKey: member.key), (100...599).contains(status) else {
             reader.reportError(
                 atKeyOf: member, "\(member.key.quoted) is not a status; write one such as 200, 4XX or default")
@@ -31,9 +30,11 @@ extension OpenAPIFile {
         // Spending 0 bytes throws if earlier responses have passed `limits.schemaBytes`, so no more are generated.
         try reportingProblems { () throws(Problem) in try document.spend(bytes: 0, at: json) }
 
+        // The label seeds the generated values, so that they stay the same when other operations change.
+        let label = "\(operation.method) \(operation.path) \(member.key)"
         let generator = SchemaGenerator(document: document, random: SeededRandom(seed, label: label))
         let headers = try headers(of: json, generator)
-        let mediaTypes = reader.members(json["content"], "\"content\"")
+        let mediaTypes = mediaTypes(of: json, in: operation)
         let media = mediaTypes.first { MediaType.isJSON($0.key) } ?? mediaTypes.first
         guard StubResponse.allowsBody(status), let media else {
             return Responses(first: .recorded(status: status, headers: headers, body: []))

@@ -8,8 +8,6 @@ import StubdCore
 struct OpenAPIFile {
     typealias Problem = OpenAPIDocument.Problem
 
-    private static let methods: [String] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"]
-
     let document: OpenAPIDocument
     let translation: Translation
     let seed: Int
@@ -23,21 +21,7 @@ struct OpenAPIFile {
     }
 
     func translate() {
-        let root = document.root
-        guard let version = root["openapi"], version.stringOrText.hasPrefix("3.") else {
-            let found = root["openapi"] ?? root["swagger"] ?? root
-            translation.add("file", at: found) { () throws(Unsupported) in
-                throw Unsupported(
-                    at: found, because: "only OpenAPI 3 is supported, and this is version \(found.summary)")
-            }
-            return
-        }
-
-        let paths = root["paths"]
-        if paths == nil || paths?.members?.isEmpty == true {
-            reader.reportWarning(at: root, "there are no paths, so nothing is served")
-        }
-        for path in reader.members(paths, "\"paths\"") where !Self.isExtension(path) { addOperations(of: path) }
+        for operation in operations() { addRules(for: operation) }
     }
 
     /// Follows `$ref`s. Nil after an error.
@@ -58,58 +42,26 @@ struct OpenAPIFile {
         }
     }
 
-    // MARK: Operations
+    // MARK: Rules
 
-    private static func isExtension(_ member: JSON.Member) -> Bool { member.key.hasPrefix("x-") }
-
-    private func addOperations(of path: JSON.Member) {
-        let pathItem = translation.attempt("path") { () throws(Unsupported) in try resolved(path.value) }
-        guard let pathItem else { return }
-
-        for member in reader.members(pathItem, "a path") {
-            // A key that has responses is an operation even if its method is unknown, so that it gets a warning.
-            guard Self.methods.contains(member.key.lowercased()) || member.value["responses"] != nil else { continue }
-            let operation = translation.attempt("operation") { () throws(Unsupported) in try resolvedOperation(member) }
-            guard let operation else { continue }
-
-            // The innermost list of servers that is not empty applies.
-            let serverLists = [operation.value, pathItem, document.root].compactMap { $0["servers"]?.items }
-            addRules(for: operation, path: path.key, servers: serverLists.first { !$0.isEmpty } ?? [])
-        }
-    }
-
-    /// The operation's servers and responses, with its own `$ref` and that of its responses followed.
-    private func resolvedOperation(_ member: JSON.Member) throws(Unsupported) -> JSON.Member? {
-        guard Self.methods.contains(member.key.lowercased()) else {
-            throw Unsupported("the method \(member.key.quoted)", at: member.value)
-        }
-        guard let json = try resolved(member.value) else { return nil }
-        guard let responses = try resolved(json["responses"] ?? .object([:])) else { return nil }
-        return JSON.Member(
-            member.key, .object(["servers": json["servers"], "responses": responses]), keyOffset: member.keyOffset)
-    }
-
-    private func addRules(for operation: JSON.Member, path: String, servers: [JSON]) {
-        let operationPlace = JSON(.null, offset: operation.keyOffset)
-        let address = OpenAPIAddress(path: path, servers: servers)
-        let request = StubMatcher.method(.equals(operation.key.uppercased())) && address.matcher
-
-        let members = reader.members(operation.value["responses"], "\"responses\"").filter { !Self.isExtension($0) }
+    private func addRules(for operation: OpenAPIOperation) {
+        let request = operation.matcher
+        let members = operation.responses
         // Sorting puts "200" before "2XX", and "default" last.
         let sorted = members.sorted { $0.key.uppercased() < $1.key.uppercased() }
         let usualKey = Self.usualKey(among: sorted.map(\.key))
-        if usualKey == nil { translation.add("operation", at: operationPlace) { .when(request, .status(200)) } }
+        if usualKey == nil { translation.add("operation", at: operation.place) { .when(request, .status(200)) } }
 
         for member in sorted {
             let responses = translation.attempt("response") { () throws(Unsupported) in
-                try self.responses(member, label: "\(operation.key) \(path) \(member.key)")
+                try self.responses(member, of: operation)
             }
             guard let responses else { continue }
 
             let isUsual = member.key == usualKey
             addRules(
                 for: responses, key: member.key, among: members.map(\.key), isUsual: isUsual, request: request,
-                at: isUsual ? operationPlace : JSON(.null, offset: member.keyOffset))
+                at: isUsual ? operation.place : JSON(.null, offset: member.keyOffset))
         }
     }
 

@@ -1,11 +1,11 @@
 import StubdCore
 
 /// Schemas that one value must all fit, with their `$ref`s and `allOf`s flattened into a list.
-struct SchemaSet {
+package struct SchemaSet {
     /// A `oneOf` or an `anyOf`.
-    struct Choice {
-        let alternatives: [JSON]
-        let discriminator: JSON?
+    package struct Choice {
+        package let alternatives: [JSON]
+        package let discriminator: JSON?
     }
 
     private static let keywordsWithChildren: [String] = [
@@ -18,13 +18,15 @@ struct SchemaSet {
         "number": ["minimum", "maximum", "multipleOf"],
     ]
 
-    var schemas: [JSON] = []
+    package var schemas: [JSON] = []
     /// The choices from which no alternative has been picked yet.
-    var choices: [Choice] = []
+    package var choices: [Choice] = []
     private var followedReferences: Set<String> = []
 
+    package init() {}
+
     /// Adds a schema, and all that it includes by `$ref` or `allOf`.
-    mutating func add(_ schema: JSON, from document: OpenAPIDocument) throws(OpenAPIDocument.Problem) {
+    package mutating func add(_ schema: JSON, from document: OpenAPIDocument) throws(OpenAPIDocument.Problem) {
         var pending = [schema]
         while let next = pending.popLast() {
             schemas.append(next)
@@ -41,7 +43,7 @@ struct SchemaSet {
     }
 
     /// The value of a keyword in each schema that has it.
-    func all(_ keyword: String) -> [JSON] { schemas.compactMap { $0[keyword] } }
+    package func all(_ keyword: String) -> [JSON] { schemas.compactMap { $0[keyword] } }
 
     func has(_ keyword: String) -> Bool { schemas.contains { $0[keyword] != nil } }
 
@@ -66,7 +68,7 @@ struct SchemaSet {
     }
 
     /// JSON's null if some schema or alternative allows it, and nil if not.
-    var nullIfAllowed: JSON? {
+    package var nullIfAllowed: JSON? {
         let candidates = schemas + choices.flatMap(\.alternatives)
         let types = candidates.compactMap { $0["type"] }.flatMap(\.itemsOrSelf)
         let isAllowed = all("nullable").contains { $0.bool == true } || types.contains { $0.string == "null" }

@@ -3,8 +3,8 @@ import StubdEngine
 
 /// Tells whether a value fits a JSON schema. The generator uses it to choose among candidate values, and to warn if
 /// the value that is served does not fit. See https://json-schema.org/draft/2020-12/json-schema-validation.
-final class SchemaValidator {
-    typealias Problem = OpenAPIDocument.Problem
+package final class SchemaValidator {
+    package typealias Problem = OpenAPIDocument.Problem
 
     private static let maxDepth: Int = 96
 
@@ -14,7 +14,7 @@ final class SchemaValidator {
     /// The `$ref`s that are being checked against the current value. Meeting one again adds nothing, and would loop.
     private var openReferences: Set<String> = []
 
-    init(document: OpenAPIDocument) { self.document = document }
+    package init(document: OpenAPIDocument) { self.document = document }
 
     /// It allows for the rounding errors of a factor such as 0.01.
     static func isMultiple(_ number: Double, of factor: Double) -> Bool {
@@ -23,7 +23,7 @@ final class SchemaValidator {
     }
 
     /// The schemas that apply to the value of one key of an object.
-    func schemas(ofKey key: String, in schema: JSON) -> [JSON] {
+    package func schemas(ofKey key: String, in schema: JSON) -> [JSON] {
         var schemas: [JSON] = []
         if let property = schema["properties"]?[key] { schemas.append(property) }
         for member in schema["patternProperties"]?.members ?? [] {
@@ -34,7 +34,7 @@ final class SchemaValidator {
     }
 
     /// Counts one step against `limits.schemaSteps`. It also throws if the checks have nested too deeply.
-    func spendStep(at schema: JSON) throws(Problem) {
+    package func spendStep(at schema: JSON) throws(Problem) {
         steps += 1
         let limit = document.context.limits.schemaSteps
         if steps > limit || depth > Self.maxDepth {
@@ -45,7 +45,7 @@ final class SchemaValidator {
     }
 
     /// A write-only property is never part of a response, even if it is required.
-    func isWriteOnly(_ schema: JSON) throws(Problem) -> Bool {
+    package func isWriteOnly(_ schema: JSON) throws(Problem) -> Bool {
         let target = try document.resolved(schema)
         return (schema["writeOnly"] ?? target["writeOnly"])?.bool == true
     }
@@ -144,7 +144,7 @@ final class SchemaValidator {
 
     // MARK: Keywords that look only at the value
 
-    private func fitsOwnKeywords(_ value: JSON, _ schema: JSON) -> Bool {
+    package func fitsOwnKeywords(_ value: JSON, _ schema: JSON) -> Bool {
         if let types = schema["type"]?.itemsOrSelf {
             guard types.contains(where: { Self.has(value, type: $0.string ?? "null") }) else { return false }
         }
@@ -187,12 +187,12 @@ final class SchemaValidator {
     }
 
     /// Numbers are compared by value, so that 1 equals 1.0.
-    private static func areEqual(_ left: JSON, _ right: JSON) -> Bool {
+    package static func areEqual(_ left: JSON, _ right: JSON) -> Bool {
         left.text == right.text || (left.double != nil && left.double == right.double)
     }
 
     /// An unknown type is treated as `string`.
-    private static func has(_ value: JSON, type: String) -> Bool {
+    package static func has(_ value: JSON, type: String) -> Bool {
         switch type {
         case "object": value.members != nil
         case "array": value.items != nil

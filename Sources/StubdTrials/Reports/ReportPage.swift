@@ -1,7 +1,7 @@
 /// The frame and the style that the HTML reports share. A page has no script, and fetches nothing.
-enum ReportPage {
+package enum ReportPage {
     /// - Parameter body: Markup, in which any text of the user's is escaped already.
-    static func html(title: String, body: String) -> String {
+    package static func html(title: String, body: String) -> String {
         """
         <!DOCTYPE html>
         <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

@@ -2,7 +2,7 @@ import StubdCore
 
 extension String {
     /// Text for XML or HTML, in an element or an attribute. XML 1.0 has no way to hold most control characters.
-    var markup: String {
+    package var markup: String {
         printableLines.unicodeScalars.reduce(into: "") { result, scalar in
             switch scalar {
             case "&", "<", ">", "\"", "'": result += "&#\(scalar.value);"

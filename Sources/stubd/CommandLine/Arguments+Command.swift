@@ -4,7 +4,7 @@ extension Arguments {
     /// What stubd is asked to do. The raw value is the word on the command line, and serving needs no word.
     enum Command: String, CaseIterable {
         case serve = ""
-        case `init`, check, failures, ca, `import`, record, run, sweep, coverage, schema, completions
+        case `init`, check, failures, ca, `import`, record, run, sweep, coverage, drift, schema, completions
 
         /// Every command that has a name, which is all but `serve`.
         static var named: [Command] { allCases.filter { $0 != .serve } }
@@ -22,6 +22,9 @@ extension Arguments {
                 case .run: fileFlags + upstreamFlags + ["--port", "--alias", "--fail", "--strict"]
                 case .sweep: fileFlags + upstreamFlags + SweepFlags.withValue + SweepFlags.switches
                 case .coverage: fileFlags + ["--failures", "--min", "--report"]
+                case .drift:
+                    fileFlags + ["--upstream", "--upstream-ca", "--upstream-timeout", "--openapi", "--report"]
+                        + DriftFlags.names
                 case .check: fileFlags + ["--strict"]
                 case .import: fileFlags + ["--out", "--force"]
                 case .failures: fileFlags

@@ -34,6 +34,7 @@ extension Arguments.Command {
         case .import: "Write WireMock, Mocktail, HAR or OpenAPI files as rule files"
         case .sweep: "Fail each request of a command in every way, and give each a verdict"
         case .coverage: "List the endpoints that tests have never failed, and in which ways"
+        case .drift: "Find the stubs that no longer match the real service or its OpenAPI spec"
         case .schema: "Print the JSON Schema of a config or a rule file, or the OpenAPI of the admin routes"
         case .completions: "Print completions for bash, zsh or fish"
         }
@@ -146,7 +147,7 @@ extension Arguments.Command {
               --out DIR        The folder to write to. It is made if it is not there
               --force          Overwrite files. Without this, a recording takes another name
               --redact A,B     More names of headers, query items and keys that hold secrets. Can repeat
-              --keep A,B       Names that hold no secret, although they look as if they did. Can repeat
+              --keep A,B       Names whose values stay, although they look secret or new on each run. Can repeat
             \(Self.upstreamFlagsHelp)
               --config, --stubs, --port, --bind, --alias, --fail, --quiet, --log
                                As for the daemon. A request that a rule answers is not recorded
@@ -188,7 +189,7 @@ extension Arguments.Command {
 
               --out DIR        The folder to write to. It is made if it is not there
               --force          Overwrite files. Without this, nothing is written if one of them exists
-              --config FILE    A config whose seed and wiremockGlobalTemplating are used
+              --config FILE    A config whose seed, volatile, keep and wiremockGlobalTemplating are used
               --wiremock-global-templating
                                Every WireMock response is a template, also one that names no transformer
 
@@ -247,6 +248,30 @@ extension Arguments.Command {
 
             Example:
               stubd coverage --stubs openapi.yaml --min 80 coverage.jsonl
+            """
+        case .drift:
+            """
+            Sends the request of each GET rule to the real service, and compares the status and the shape of the JSON.
+            Or holds every rule and fixture against an OpenAPI spec. A field that is gone, another type or another
+            status is drift. A new field is a note. Exits 1 on drift, or if no rule could be checked.
+
+            Usage:
+              stubd drift --upstream URL [--header 'NAME: VALUE']... [--param NAME=VALUE]... [FLAGS]
+              stubd drift --openapi FILE [FLAGS]
+
+            \(Self.fileFlagsHelp)
+              --upstream URL   The real service. HOST=URL is for the rules of that host. Can repeat
+              --upstream-ca FILE, --upstream-timeout TIME
+                               The authorities to trust for it, and how long it may be silent (30s)
+              --header 'NAME: VALUE'
+                               Added to each request, as for credentials. It is never printed. Can repeat
+              --param NAME=VALUE
+                               For a {NAME} in a path, or a query item that may have any value. Can repeat
+              --openapi FILE   The spec, in place of the service
+              --report FILE    Also write a .json, .xml (JUnit) or .html report. Can repeat
+
+            Example:
+              stubd drift --upstream https://staging.example.test --header "Authorization: Bearer $TOKEN"
             """
         case .failures:
             """

@@ -15,7 +15,7 @@ struct Arguments {
         ["--quiet", "--strict", "--force", "--path", "--renew", "--wiremock-global-templating", "--help", "--version"]
         + ["--rewrite-urls"] + SweepFlags.switches
     private static let repeatableFlags: [String] = [
-        "--stubs", "--report", "--upstream", "--redact", "--keep", "--alias",
+        "--stubs", "--report", "--upstream", "--redact", "--keep", "--alias", "--header", "--param",
     ]
     private static let fileAdvice: String = "name files with --config FILE or --stubs PATH"
 
@@ -26,6 +26,7 @@ struct Arguments {
     private(set) var upstreams: [Upstream] = []
     private(set) var upstreamTimeout: Duration?
     private(set) var sweep: SweepFlags = SweepFlags()
+    private(set) var drift: DriftFlags = DriftFlags()
     /// The user's command and its arguments, which follow `--`.
     private(set) var program: [String] = []
     /// The word that follows `init`, `schema` or `completions`.
@@ -44,6 +45,7 @@ struct Arguments {
     var upstreamCA: String? { values(of: "--upstream-ca").first }
     /// The failure that `--fail` forces on requests.
     var failure: String? { values(of: "--fail").first }
+    var openAPI: String? { values(of: "--openapi").first }
     var library: String? { values(of: "--library").first }
     var logsJSON: Bool { values(of: "--log") == ["json"] }
     var redactedNames: [String] { listedValues(of: "--redact") }
@@ -129,6 +131,8 @@ struct Arguments {
             throw UsageError(message: "--update-baseline needs the file to write; add --baseline FILE")
         case .sweep where sweep.namesOneRow && sweep.plan.shard != nil:
             throw UsageError(message: "--only and --shard both choose rows; leave one of them out")
+        case .drift where openAPI != nil && !(upstreams.isEmpty && drift.isEmpty):
+            throw UsageError(message: "--openapi sends no request; run drift once with it, and once with --upstream")
         case .coverage where coverageFiles.isEmpty:
             throw UsageError(
                 message: "the coverage file is missing; name one that STUBD_COVERAGE or `stubd sweep --coverage` wrote")
@@ -142,7 +146,7 @@ struct Arguments {
 
     /// A report would overwrite a baseline or a coverage file of the same name.
     private func checkFilesDiffer() throws(UsageError) {
-        let keptFiles = [sweep.baseline, sweep.coverage].compactMap { $0 } + coverageFiles.uniqued
+        let keptFiles = [sweep.baseline, sweep.coverage, openAPI].compactMap { $0 } + coverageFiles.uniqued
         let places = (keptFiles + reports.uniqued).map { path in
             (path: path, parts: path.split(separator: "/").filter { $0 != "." })
         }
@@ -170,7 +174,11 @@ struct Arguments {
     }
 
     private mutating func parseOperand(_ word: String) throws(UsageError) {
-        if command == .import {
+        if !drift.isEmpty {
+            // The word may be the rest of a credential.
+            throw UsageError(
+                message: "there is an unexpected word; put the value of each --header and --param in quotes")
+        } else if command == .import {
             stubs.append(word)
         } else if command == .coverage {
             coverageFiles.append(word)
@@ -241,6 +249,10 @@ struct Arguments {
             } catch {
                 throw UsageError(message: "--alias: \(error)")
             }
+        case "--header":
+            try drift.addHeader(value)
+        case "--param":
+            try drift.addParameter(value)
         case "--log":
             try Self.check(value, isAmong: Self.logFormats)
         case "--upstream-timeout":

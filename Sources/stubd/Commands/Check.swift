@@ -8,6 +8,7 @@ func check(_ arguments: Arguments) throws(StubError) -> Bool {
     // Loading has printed the errors and the usual warnings. Only this command looks for likely mistakes as well.
     let likelyMistakes = setup.checkWarnings
     printDiagnostics(likelyMistakes)
+    printLeftOutValues(of: setup.files)
 
     let warningCount = setup.warnings.count + likelyMistakes.count
     let failsOnWarnings = arguments.isStrict && warningCount > 0

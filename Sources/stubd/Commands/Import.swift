@@ -20,6 +20,7 @@ func importStubs(_ arguments: Arguments) throws(StubError) -> Bool {
     let export = try RuleExport(sources)
     try folder.write(export.files, force: arguments.isForced)
     printDiagnostics(sources.flatMap(\.credentials))
+    printLeftOutValues(of: sources)
 
     let rules = counted(ruleCount, "rule")
     let ruleFiles = counted(export.ruleFileCount, "rule file")

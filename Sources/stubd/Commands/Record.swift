@@ -39,10 +39,10 @@ private func makeRecorder(into folder: OutputFolder, setup: Setup, arguments: Ar
         adding: config.redactedNames + arguments.redactedNames, keeping: config.keptNames + arguments.keptNames)
     return Recorder(
         into: folder, overwrites: arguments.isForced, secrets: secrets, rewritesURLs: config.rewritesURLs,
-        context: setup.rules.context)
+        hints: config.operationHints, context: setup.rules.context)
 }
 
-/// Completes the files, and prints what was recorded and what was redacted.
+/// Completes the files, and prints what was recorded, redacted and left out.
 private func finish(_ recorder: Recorder, outputPath: String) throws(StubError) {
     do {
         try recorder.finish()
@@ -51,10 +51,24 @@ private func finish(_ recorder: Recorder, outputPath: String) throws(StubError) 
     }
 
     var lines = ["stubd: recorded \(counted(recorder.count, "exchange")) in \(outputPath.printable)"]
-    let redactions = recorder.pathsByRedactedName.sorted { $0.key < $1.key }
-    if !redactions.isEmpty {
-        lines.append("stubd: redacted these; pass --keep NAME for one that is no secret")
-        lines += redactions.map { name, paths in "  \(name.excerpt()): \(shortList(of: paths))" }
-    }
+    lines += list(recorder.pathsByRedactedName, under: "redacted these; pass --keep NAME for one that is no secret")
+    lines += list(
+        recorder.pathsByLeftOutLocation,
+        under: "left these out of the rules, as they may change from run to run; pass --keep NAME for one that does not"
+    )
+    lines += list(
+        recorder.pathsByKeptLocation,
+        under:
+            "kept these ids, as nothing else tells their requests apart; if they change, list them under \"volatile\"")
     Process.write(lines.map { $0 + "\n" }.joined(), to: .error)
+}
+
+/// A line for each name with its files. There are none, and no heading, if there is no name.
+private func list(_ pathsByName: [String: [String]], under heading: String) -> [String] {
+    guard !pathsByName.isEmpty else { return [] }
+
+    let lines = pathsByName.sorted { $0.key < $1.key }.map { name, paths in
+        "  \(name.excerpt()): \(shortList(of: paths))"
+    }
+    return ["stubd: \(heading)"] + lines
 }

@@ -10,6 +10,7 @@ enum Completions {
     /// The flags whose value is a path.
     private static let fileFlags: [String] = [
         "--config", "--stubs", "--out", "--report", "--upstream-ca", "--library", "--baseline", "--coverage",
+        "--openapi",
     ]
     /// The shell runs this at each completion, so that the config's own failures are offered too.
     private static let listFailuresCommand: String = "stubd failures 2>/dev/null | cut -d' ' -f1"
