@@ -8,7 +8,8 @@ struct RecordedEndpoint: Sendable {
     private static let rulesPerPart: Int = 100
 
     private(set) var matchers: EndpointMatchers
-    private var variants: [RecordedVariant] = []
+    /// Nil where a rule has been split up and no other has taken its place.
+    private var variants: [RecordedVariant?] = []
     private var indexByMatcher: [StubMatcher: Int] = [:]
 
     init(settings: ReplaySettings, origins: TokenOrigins) {
@@ -17,46 +18,50 @@ struct RecordedEndpoint: Sendable {
 
     var partCount: Int { (variants.count + Self.rulesPerPart - 1) / Self.rulesPerPart }
 
-    /// Returns the part that has the exchange's rule, and whether that part or every part has changed.
-    mutating func add(_ exchange: SavedExchange) -> (part: Int, hasChanged: Bool, haveAllChanged: Bool) {
-        let haveAllChanged = matchers.add(exchange)
+    /// Returns the part that has the exchange's rule, and the parts that have changed.
+    mutating func add(_ exchange: SavedExchange) -> (part: Int, changedParts: Set<Int>) {
+        let regrouped = matchers.add(exchange)
         let last = matchers.exchanges.count - 1
-        if haveAllChanged {
-            variants = []
-            indexByMatcher = [:]
-            for index in 0..<last { _ = addToRule(exchangeAt: index) }
+
+        var freeIndices = regrouped.compactMap { indexByMatcher.removeValue(forKey: $0) }.sorted(by: >)
+        for index in freeIndices { variants[index] = nil }
+        var changedIndices = freeIndices
+
+        for exchangeIndex in Set(regrouped.flatMap(matchers.indices) + [last]).sorted() {
+            let matcher = matchers.matchers[exchangeIndex]
+            let response = matchers.exchanges[exchangeIndex].answer
+            if let index = indexByMatcher[matcher] {
+                if variants[index]?.add(response) == true { changedIndices.append(index) }
+                continue
+            }
+
+            let index = freeIndices.popLast() ?? variants.count
+            if index == variants.count { variants.append(nil) }
+            variants[index] = RecordedVariant(request: matcher, response: response)
+            indexByMatcher[matcher] = index
+            changedIndices.append(index)
         }
 
-        let (variant, hasChanged) = addToRule(exchangeAt: last)
-        return (variant / Self.rulesPerPart, hasChanged, haveAllChanged)
-    }
-
-    private mutating func addToRule(exchangeAt index: Int) -> (variant: Int, hasChanged: Bool) {
-        let matcher = matchers.matchers[index]
-        let response = matchers.exchanges[index].answer
-        if let variant = indexByMatcher[matcher] { return (variant, variants[variant].add(response)) }
-
-        indexByMatcher[matcher] = variants.count
-        variants.append(RecordedVariant(request: matcher, response: response))
-        return (variants.count - 1, true)
+        let ownIndex = indexByMatcher[matchers.matchers[last]] ?? 0
+        return (ownIndex / Self.rulesPerPart, Set(changedIndices.map { $0 / Self.rulesPerPart }))
     }
 
     /// The content of a part's rule file.
     mutating func text(ofPart part: Int) throws(StubError) -> [UInt8] {
         let indices = variants.indices.dropFirst(part * Self.rulesPerPart).prefix(Self.rulesPerPart)
-        if variants[indices].isQuickToLayOut {
-            return try RuleExport.ruleFile(variants[indices].map(\.rule))
+        if variants[indices].compactMap(\.self).isQuickToLayOut {
+            return try RuleExport.ruleFile(variants[indices].compactMap { $0?.rule })
         }
 
         var rules: [[UInt8]] = []
         for index in indices {
-            rules.append(try variants[index].text())
+            if let text = try variants[index]?.text() { rules.append(text) }
         }
         return "{\n  \"version\": 1,\n  \"rules\": [\n".bytes + rules.joined(separator: ",\n".utf8) + "\n  ]\n}\n".bytes
     }
 }
 
-extension ArraySlice<RecordedVariant> {
+extension [RecordedVariant] {
     /// Whether laying all of them out afresh takes little time. That gives the shortest file.
     fileprivate var isQuickToLayOut: Bool {
         let mostResponses = 10

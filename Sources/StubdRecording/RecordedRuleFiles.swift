@@ -57,7 +57,7 @@ struct RecordedRuleFiles: Sendable {
         }
 
         let key = exchange.saved.endpoint
-        let (part, hasChanged, haveAllChanged) = endpoints[
+        let (part, changedParts) = endpoints[
             key, default: RecordedEndpoint(settings: settings, origins: origins)
         ]
         .add(exchange.saved.withAnswer(response))
@@ -68,11 +68,7 @@ struct RecordedRuleFiles: Sendable {
         }
         filesByPath[path(of: key, part: part)]?.redactedNames.formUnion(exchange.redactedNames)
 
-        if haveAllChanged {
-            unwrittenPaths.formUnion(stemsByEndpoint[key, default: []].map { $0 + StubFile.ownSuffix })
-        } else if hasChanged {
-            unwrittenPaths.insert(path(of: key, part: part))
-        }
+        unwrittenPaths.formUnion(changedParts.map { path(of: key, part: $0) })
         return note
     }
 

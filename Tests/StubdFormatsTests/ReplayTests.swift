@@ -263,6 +263,70 @@ import Testing
         #expect(served.text("GET /e?from=2020-01-01T00:00:00Z&nonce=6") == nil)
     }
 
+    @Test(arguments: Source.allCases) func anIDThatSaysWhoseDataIsMeantStays(source: Source) throws {
+        let targets = [
+            "/a?account=\(newID)", "/b?userId=\(newID)", "/c?pull_request_id=100001", "/d?id=\(now - 999_001)",
+        ]
+        let saved = targets.map { get($0, [:], .text("ok")) }
+        let served = try source.served(saved[0], saved[1], saved[2], saved[3])
+
+        #expect(targets.allSatisfy { served.text("GET " + $0) == "ok" })
+        #expect(targets.allSatisfy { served.text("GET " + $0.dropLast() + ($0.last == "7" ? "8" : "7")) == nil })
+    }
+
+    @Test(arguments: Source.allCases) func twoRecentTimesTellRequestsApart(source: Source) throws {
+        let served = try source.served(
+            get("/m?start=\(now - 200)", [:], .text("first")), get("/m?start=\(now - 100)", [:], .text("second")))
+        #expect([100, 200].map { served.text("GET /m?start=\(now - $0)") } == ["second", "first"])
+    }
+
+    @Test(arguments: Source.allCases) func theOrderOfValuesCountsOnceItMakesAnswersDiffer(source: Source) throws {
+        let served = try source.served(
+            get("/o?by=a+b&by=c", [:], .text("1")), get("/o?by=c&by=a+b", [:], .text("2")),
+            get("/t?tag=a&tag=b", [:], .text("any")))
+
+        #expect(["c&by=a%20b", "a+b&by=c"].map { served.text("GET /o?by=" + $0) } == ["2", "1"])
+        #expect(served.text("GET /t?tag=b&tag=a") == "any")
+    }
+
+    @Test(arguments: Source.allCases) func aCredentialCountsBesideAnotherHeader(source: Source) throws {
+        let vary: StubHeaders = ["Vary": "Authorization, Accept"]
+        let served = try source.served(
+            get("/me", ["Authorization": "Bearer ann-k7Qp2xLm9Z", "Accept": "*/*"], .text("Ann", headers: vary)),
+            get("/me", ["Authorization": "Bearer bob-R4tY8wNc3V", "Accept": "a/b"], .text("Bob", headers: vary)))
+
+        #expect(served.text("GET /me", ["Authorization": "Bearer bob-R4tY8wNc3V", "Accept": "a/b"]) == "Bob")
+        #expect(served.text("GET /me", ["Authorization": "Bearer bob-R4tY8wNc3V", "Accept": "*/*"]) == nil)
+    }
+
+    @Test func aSmallFileIsAskedForByItsDigest() throws {
+        let upload = multipart("b", ("name=f; filename=.env", "PASSWORD=k7Qp2xLm9Z"))
+        let served = try Source.recording.served(post(upload.body, upload.headers, "ok"))
+
+        #expect(served.text("POST /p", upload.headers, body: upload.body) == "ok")
+        #expect(try !StubRule.ruleFile(served.setup.files.flatMap(\.rules).map(\.rule)).text.contains("k7Qp2xLm9Z"))
+    }
+
+    @Test func aTextThatIsMostlyIDsDoesNotMatchOtherTexts() throws {
+        let body = (0..<600).map { _ in newID + " line" }.joined(separator: "\n")
+        let served = try Source.recording.served(post(body, [:], "ok"))
+
+        #expect(served.text("POST /p", body: body) == "ok")
+        #expect(served.text("POST /p", body: "DROP line\n ALL line") == nil)
+    }
+
+    @Test func tellingOneOperationApartLeavesTheOthersAlone() throws {
+        func call(_ name: String, _ answer: String) -> SampleExchange {
+            post(#"{"query": "query \#(name) { a }", "variables": {"id": "\#(newID)"}}"#, [:], answer)
+        }
+        let calls = [call("A", "a1"), call("B", "b"), call("A", "a2"), call("B", "b"), call("A", "a3")]
+        let served = try recorded(calls).served
+
+        #expect([4, 2, 0].map { served.text("POST /p", body: calls[$0].body) } == ["a3", "a2", "a1"])
+        #expect(["A", "B"].map { served.text("POST /p", body: call($0, "").body) } == [nil, "b"])
+        #expect(served.setup.files.flatMap(\.rules).count == 4)
+    }
+
     @Test(arguments: Source.allCases) func theRuleForOneIDBeatsThatForAny(source: Source) throws {
         let given = newID
         let served = try source.served(

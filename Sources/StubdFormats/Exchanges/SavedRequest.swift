@@ -40,12 +40,11 @@ package struct SavedRequest: Sendable {
 
     package enum Content: Sendable {
         case bytes([UInt8])
-        /// The SHA-256 digest of bytes that are too many to stand in a rule.
+        /// The SHA-256 digest of bytes that are too many to stand in a rule, or that may hide a secret.
         case digest(String)
     }
 
     private static let longestText: Int = 64 << 10
-    private static let longestFileOrBinary: Int = 256
 
     package let method: String
     /// As it was sent.
@@ -98,12 +97,14 @@ package struct SavedRequest: Sendable {
     }
 
     /// Puts a digest in the place of each upload, so that neither the rule nor the memory holds that.
-    /// - Parameter secretMark: An upload with this text is unknown instead, since a replay's has a secret in its place.
+    /// - Parameter secretMark: An upload with this text gets no digest, since a replay's has a secret in its place.
     package mutating func digestUploads(secretMark: String? = nil) {
         func digested(_ content: Content, isFile: Bool) -> Content? {
             guard let bytes = content.bytes, Self.isUpload(bytes, isFile: isFile) else { return content }
-            if let secretMark, bytes[...].firstIndex(ofBytes: secretMark.bytes) != nil { return nil }
-            return .digest(SHA256.hex(of: bytes))
+            guard let secretMark, bytes[...].firstIndex(ofBytes: secretMark.bytes) != nil else {
+                return .digest(SHA256.hex(of: bytes))
+            }
+            return Self.isUpload(bytes, isFile: false) ? nil : content
         }
 
         switch body {
@@ -121,8 +122,7 @@ package struct SavedRequest: Sendable {
     }
 
     private static func isUpload(_ bytes: [UInt8], isFile: Bool) -> Bool {
-        guard bytes.count > longestFileOrBinary else { return false }
-        return isFile || bytes.count > longestText || bytes.exactText == nil
+        isFile || bytes.count > longestText || bytes.exactText == nil
     }
 
     private static func origin(scheme: String, authority: Authority) -> String {

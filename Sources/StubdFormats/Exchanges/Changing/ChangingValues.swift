@@ -18,6 +18,7 @@ struct ChangingValues {
     private static let randomRegex: String = "[0-9A-Za-z_-]{16,}"
 
     // These are in seconds.
+    private static let minute: Double = 60
     private static let clockTolerance: Double = 5 * 60
     private static let quarterHour: Double = 15 * 60
     private static let largestZoneOffset: Double = 14 * 3600
@@ -46,7 +47,7 @@ struct ChangingValues {
 
         let valueName = ValueName(name)
         let spans = tokens.compactMap { span(of: $0, named: valueName) }
-        guard spans.isEmpty, !valueName.picksPageOrVersion, Self.looksRandom(value), tokens.allSatisfy(isMadeByClient)
+        guard spans.isEmpty, !valueName.picksAnswer, Self.looksRandom(value), tokens.allSatisfy(isMadeByClient)
         else { return spans }
 
         return [Span(range: value.indices, regex: Self.randomRegex, mayMatter: true)]
@@ -60,19 +61,21 @@ struct ChangingValues {
 
     private func span(of token: Token, named name: ValueName) -> Span? {
         if token.kind == .uuid {
-            guard isMadeByClient(token), !name.picksPageOrVersion else { return nil }
+            guard isMadeByClient(token), !name.picksAnswer else { return nil }
             return Span(range: token.bytes.indices, regex: Self.uuidRegex, mayMatter: true)
         }
 
         guard let time = token.time else { return nil }
         let isFromAnswer = origins.origin(of: token) == .answer
-        if isFromAnswer, name.picksPageOrVersion { return nil }
+        if isFromAnswer, name.picksAnswer { return nil }
 
         let regex = token.kind == .number ? Self.numberRegex : Self.dateRegex
         // An answer may have had the very same time by chance, so the present counts wherever it came from.
-        if isPresent(time) { return Span(range: token.bytes.indices, regex: regex, mayMatter: false) }
+        if let distance = distanceFromPresent(of: time) {
+            return Span(range: token.bytes.indices, regex: regex, mayMatter: distance > Self.minute)
+        }
 
-        guard !isFromAnswer, !name.picksPageOrVersion else { return nil }
+        guard !isFromAnswer, !name.picksAnswer, !name.isID else { return nil }
         guard name.isTimeStamp || isCountedFromPresent(time, in: token) else { return nil }
         return Span(range: token.bytes.indices, regex: regex, mayMatter: true)
     }
@@ -82,14 +85,16 @@ struct ChangingValues {
         return origin != .answer && origin != .lookup
     }
 
-    private func isPresent(_ time: Token.Time) -> Bool {
-        guard let sentAt else { return false }
+    /// In seconds. Nil unless the time is about that at which the request was sent.
+    private func distanceFromPresent(of time: Token.Time) -> Double? {
+        guard let sentAt else { return nil }
 
         let distance = abs(time.seconds - sentAt)
-        if distance <= Self.clockTolerance { return true }
+        if distance <= Self.clockTolerance { return distance }
         // A local time is off by whole or half hours. One that is round was chosen, and not read from a clock.
-        guard !time.hasZone, !Self.isRound(time), distance <= Self.largestZoneOffset else { return false }
-        return abs(distance.remainder(dividingBy: 2 * Self.quarterHour)) <= 60
+        guard !time.hasZone, !Self.isRound(time), distance <= Self.largestZoneOffset else { return nil }
+        let withoutZone = abs(distance.remainder(dividingBy: 2 * Self.quarterHour))
+        return withoutZone <= Self.minute ? withoutZone : nil
     }
 
     /// Whether it looks like "now minus a day". A time that a person chose is usually round, or long ago.
@@ -106,19 +111,23 @@ struct ChangingValues {
     /// Whether a whole value looks like random hex digits, a ULID or a nano id.
     private static func looksRandom(_ value: ArraySlice<UInt8>) -> Bool {
         guard value.allSatisfy({ $0.isLetter || $0.isDigit || "_-".utf8.contains($0) }) else { return false }
-        guard value.contains(where: \.isDigit), value.contains(where: \.isLetter) else { return false }
+        guard value.contains(where: \.isLetter) else { return false }
         // Hex digits of other lengths are mostly hashes of content, or a database's ids.
         if value.allSatisfy({ $0.hexValue != nil }) { return [16, 32].contains(value.count) }
 
         // A prefix for the type, as in `price_1MoBy5…`, marks an id that a service has made.
         let prefix = value.prefix { $0.isLetter && $0 == $0.asciiLowercased }
         let hasTypePrefix = prefix.count >= 3 && value[prefix.endIndex...].first == UInt8(ascii: "_")
-        guard !hasTypePrefix, (20...64).contains(value.count), value.count(where: { "_-".utf8.contains($0) }) <= 2
-        else { return false }
+        let dashCount = value.count { "_-".utf8.contains($0) }
+        guard !hasTypePrefix, (20...64).contains(value.count), dashCount <= value.count / 6 else { return false }
 
         // Words have long runs of small letters, and random text often changes between capitals, digits and those.
         let kinds = value.map { $0.isDigit ? 0 : ($0 == $0.asciiLowercased ? 1 : 2) }
         let changes = zip(kinds, kinds.dropFirst()).count { $0 != $1 }
-        return changes * 4 >= value.count && value.count(where: \.isDigit) >= 2
+        guard changes * 4 >= value.count else { return false }
+
+        // A name in camel case changes as often, but seldom has digits or capitals in a row.
+        let capitalPairs = zip(kinds, kinds.dropFirst()).count { $0 == 2 && $1 == 2 }
+        return value.count(where: \.isDigit) >= 2 || (capitalPairs >= 2 && changes * 2 >= value.count)
     }
 }

@@ -11,58 +11,82 @@ package struct EndpointMatchers: Sendable {
         var varyingValues: Set<VaryingValue> = []
     }
 
+    /// A place in the requests of one operation.
+    private struct Place: Hashable {
+        let operation: String?
+        /// Nil for the whole request.
+        let location: String?
+    }
+
     package private(set) var exchanges: [SavedExchange] = []
     /// One for each exchange.
     package private(set) var matchers: [StubMatcher] = []
-    /// The places in the requests, such as `?since` or `$.ref`, where the matchers accept more than what was saved.
-    package private(set) var leftOutLocations: Set<String> = []
 
     private let settings: ReplaySettings
     private let origins: TokenOrigins
     /// By the name of the operation, which is nil for most requests.
     private var distinctions: [String?: Distinctions] = [:]
     private var haveBodiesDiffered: Bool = false
-    private var firstBody: StubMatcher?
-    private var lastIndexByMatcher: [StubMatcher: Int] = [:]
+    private var indicesByMatcher: [StubMatcher: [Int]] = [:]
+    /// The exchanges that have an id at each place. Only their matchers change when that id is kept.
+    private var indicesByPlace: [Place: [Int]] = [:]
+    /// The exchanges whose matchers are still to be made, with the earliest last.
+    private var pendingIndices: [Int] = []
+    /// The matchers that the exchange which is being added has split up or made anew.
+    private var regrouped: Set<StubMatcher> = []
+    /// The headers that differ along with the answers, and still tell no requests apart.
+    private var uselessHeaders: Set<String> = []
 
     package init(settings: ReplaySettings, origins: TokenOrigins) {
         self.settings = settings
         self.origins = origins
     }
 
+    /// The places in the requests, such as `?since` or `$.ref`, where the matchers accept more than what was saved.
+    package var leftOutLocations: Set<String> {
+        let hasUnmatchedBody = exchanges.contains { !matchesBody(of: $0.request) && $0.request.body.hasContent }
+        return uselessHeaders.union(
+            exchanges.flatMap { masked($0).leftOutLocations } + (hasUnmatchedBody ? ["body"] : []))
+    }
+
     /// The places whose ids look new on each run, and stay in the matchers because nothing else tells requests apart.
     package var keptLocations: Set<String> { Set(distinctions.values.flatMap(\.idLocations)) }
 
-    /// Returns whether the matchers of earlier exchanges may have changed.
+    /// The exchanges that have this matcher, in order.
+    package func indices(of matcher: StubMatcher) -> [Int] { indicesByMatcher[matcher]?.sorted() ?? [] }
+
+    /// Returns the matchers that earlier exchanges have lost or gained. Mostly there are none.
     @discardableResult
-    package mutating func add(_ exchange: SavedExchange) -> Bool {
+    package mutating func add(_ exchange: SavedExchange) -> Set<StubMatcher> {
+        let newIndex = exchanges.count
         exchanges.append(exchange)
-
-        var hasStartedOver = false
-        while matchers.count < exchanges.count {
-            if addNextMatcher() { continue }
-
-            hasStartedOver = true
-            matchers = []
-            leftOutLocations = []
-            firstBody = nil
-            lastIndexByMatcher = [:]
+        matchers.append(.any)
+        for location in [nil] + exchange.masked.leftOutIDs.keys.map(Optional.some) {
+            indicesByPlace[Place(operation: exchange.request.purpose.name, location: location), default: []]
+                .append(newIndex)
         }
-        return hasStartedOver
+
+        regrouped = []
+        pendingIndices = [newIndex]
+        while let index = pendingIndices.last {
+            guard makeMatcher(at: index) else { continue }
+            pendingIndices.removeLast()
+            if index != newIndex { regrouped.insert(matchers[index]) }
+        }
+        return regrouped
     }
 
-    /// Returns false if it has found one more thing that matchers must ask for, so that all have to be made again.
-    private mutating func addNextMatcher() -> Bool {
-        let exchange = exchanges[matchers.count]
+    /// Returns false if it has found one more thing that matchers must ask for, so that some have to be made again.
+    private mutating func makeMatcher(at index: Int) -> Bool {
+        let exchange = exchanges[index]
         let masked = masked(exchange)
-        if !haveBodiesDiffered, let firstBody, firstBody != masked.body {
-            haveBodiesDiffered = true
+        if !haveBodiesDiffered, masked.body != self.masked(exchanges[0]).body {
+            noteThatBodiesDiffer()
             return false
         }
-        firstBody = masked.body
 
         let matcher = matcher(for: exchange, masked: masked)
-        if let earlier = lastIndexByMatcher[matcher].map({ exchanges[$0] }),
+        if let earlier = indicesByMatcher[matcher]?.last.map({ exchanges[$0] }),
             !earlier.answer.saysTheSame(as: exchange.answer)
         {
             if addVaryingValues(between: earlier, and: exchange) || addIDs(between: earlier, and: exchange) {
@@ -70,11 +94,24 @@ package struct EndpointMatchers: Sendable {
             }
         }
 
-        lastIndexByMatcher[matcher] = matchers.count
-        matchers.append(matcher)
-        leftOutLocations.formUnion(masked.leftOutLocations)
-        if !matchesBody(of: exchange.request), exchange.request.body.hasContent { leftOutLocations.insert("body") }
+        indicesByMatcher[matcher, default: []].append(index)
+        matchers[index] = matcher
         return true
+    }
+
+    private mutating func noteThatBodiesDiffer() {
+        haveBodiesDiffered = true
+        makeMatchersAgain(at: Array(exchanges.indices))
+    }
+
+    /// It takes along the other exchanges with the same matchers.
+    private mutating func makeMatchersAgain(at indices: [Int]) {
+        for matcher in indices.map({ matchers[$0] }) {
+            guard let group = indicesByMatcher.removeValue(forKey: matcher) else { continue }
+            regrouped.insert(matcher)
+            pendingIndices += group
+        }
+        pendingIndices.sort(by: >)
     }
 
     private func masked(_ exchange: SavedExchange) -> MaskedRequest {
@@ -106,37 +143,35 @@ package struct EndpointMatchers: Sendable {
         }
     }
 
-    /// Returns whether a header or a cookie tells the two apart.
+    /// Returns whether a header, a cookie or the order of a query tells the two apart.
     private mutating func addVaryingValues(between first: SavedExchange, and second: SavedExchange) -> Bool {
         let requests = [first.request, second.request]
-        let differing = VaryingValue.all(namedIn: [first.answer, second.answer], for: requests).filter { value in
-            value.values(in: first.request) != value.values(in: second.request)
-        }
+        let candidates = VaryingValue.all(namedIn: [first.answer, second.answer], for: requests)
+            .union(VaryingValue.orders(in: second.request))
+        let differing = candidates.filter { $0.values(in: first.request) != $0.values(in: second.request) }
         let telling = differing.filter { value in
             Set(requests.map { value.matcher(for: $0, settings: settings, origins: origins) }).count > 1
         }
-        leftOutLocations.formUnion(differing.subtracting(telling).map(\.location))
+        uselessHeaders.formUnion(differing.subtracting(telling).map(\.location))
 
-        // A credential is often renewed, so it counts only if no other header differs.
-        let plain = telling.filter { value in !requests.contains { value.isCredential(in: $0, settings: settings) } }
-        return add(plain.isEmpty ? telling : plain, to: \.varyingValues, ofOperationOf: second)
+        let operation = second.request.purpose.name
+        guard !telling.isSubset(of: distinctions[operation]?.varyingValues ?? []) else { return false }
+        distinctions[operation, default: Distinctions()].varyingValues.formUnion(telling)
+        makeMatchersAgain(at: indicesByPlace[Place(operation: operation, location: nil)] ?? [])
+        return true
     }
 
     /// Returns whether an id tells the two apart.
     private mutating func addIDs(between first: SavedExchange, and second: SavedExchange) -> Bool {
-        let locations = second.masked.leftOutIDs.filter { first.masked.leftOutIDs[$0.key] != $0.value }.keys
-        return add(Set(locations), to: \.idLocations, ofOperationOf: second)
-    }
+        let operation = second.request.purpose.name
+        let differing = second.masked.leftOutIDs.filter { first.masked.leftOutIDs[$0.key] != $0.value }.keys
+        let newLocations = differing.filter { distinctions[operation]?.idLocations.contains($0) != true }
 
-    /// Returns whether any of the items is new.
-    private mutating func add<Item>(
-        _ items: Set<Item>, to list: WritableKeyPath<Distinctions, Set<Item>>, ofOperationOf exchange: SavedExchange
-    ) -> Bool {
-        let operation = exchange.request.purpose.name
-        guard !items.isSubset(of: distinctions[operation]?[keyPath: list] ?? []) else { return false }
-
-        distinctions[operation, default: Distinctions()][keyPath: list].formUnion(items)
-        return true
+        for location in newLocations {
+            distinctions[operation, default: Distinctions()].idLocations.insert(location)
+            makeMatchersAgain(at: indicesByPlace[Place(operation: operation, location: location)] ?? [])
+        }
+        return !newLocations.isEmpty
     }
 }
 

@@ -4,7 +4,9 @@ import StubdCore
 /// run or held a secret, and the mask keeps a list of what it has left out in this way.
 struct ValueMask {
     /// PCRE2 refuses a pattern that compiles to more than 64 KB.
-    private static let longestRegex: Int = 8000
+    static let longestRegex: Int = 8000
+    /// A text that is too long for a regex is matched by its fixed pieces. With more gaps, those would say too little.
+    private static let mostSpansWithoutRegex: Int = 8
     private static let secretRegex: String = ".*?"
 
     let changing: ChangingValues
@@ -44,6 +46,7 @@ struct ValueMask {
         guard !spans.isEmpty else { return .bytes(value) }
         guard let literals = Self.literals(between: spans, in: value) else { return .present }
         if let regex = Self.regex(of: literals, around: spans) { return .regex(regex) }
+        guard spans.count <= Self.mostSpansWithoutRegex else { return .bytes(value) }
 
         let middle = literals.dropFirst().dropLast().filter { !$0.isEmpty }.map(StubText.contains)
         return .allOf([.prefix(literals[0])] + middle + [.suffix(literals[literals.count - 1])])
