@@ -53,9 +53,11 @@ let package: Package = Package(
         library("CPCRE2", pkgConfig: "libpcre2-8", apt: "libpcre2-dev", brew: "pcre2"),
         library("CGnuTLS", pkgConfig: "gnutls", apt: "libgnutls28-dev", brew: "gnutls"),
         library("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
+        library("CFYAML", pkgConfig: "libfyaml", apt: "libfyaml-dev", brew: "libfyaml"),
         .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
         .systemLibrary(name: "CCurl"),
         .systemLibrary(name: "CStubdSockets"),
+        .systemLibrary(name: "CStubdLibraries"),
 
         .target(name: "StubdSupport"),
         .target(name: "StubdCore", dependencies: ["StubdSupport"]),
@@ -63,16 +65,20 @@ let package: Package = Package(
         .target(name: "StubdEngine", dependencies: ["StubdExpressions"]),
         .target(name: "StubdFormats", dependencies: ["StubdEngine"]),
         .target(name: "StubdRecording", dependencies: ["StubdFormats"]),
-        .target(name: "StubdYAML", dependencies: ["StubdCore", "CYAML"]),
+        .target(name: "StubdYAML", dependencies: ["StubdCore", "CYAML", "CFYAML"]),
         .target(name: "StubdServer", dependencies: ["StubdFormats", "CStubdSockets"]),
         .target(name: "StubdHTTP1", dependencies: ["StubdServer"]),
-        .target(name: "StubdGzip", dependencies: ["CZlib"]),
-        .target(name: "StubdNative", dependencies: ["StubdHTTP1", "StubdGzip", "CMicroHTTPD", "CGnuTLS", "CPCRE2"]),
-        .target(name: "StubdPortable", dependencies: ["StubdHTTP1", "StubdGzip"]),
+        .target(
+            name: "StubdLibraries", dependencies: ["StubdExpressions", "CZlib", "CStubdLibraries"],
+            linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS, .iOS]))]),
+        .target(
+            name: "StubdNative", dependencies: ["StubdHTTP1", "StubdLibraries", "CMicroHTTPD", "CGnuTLS", "CPCRE2"]),
+        .target(name: "StubdPortable", dependencies: ["StubdHTTP1", "StubdLibraries"]),
         .target(name: "StubdPages", dependencies: ["StubdCore"], resources: pageFiles.map { .embedInCode($0) }),
         .target(name: "StubdClient", dependencies: ["StubdCore"]),
         .target(name: "StubdTrials", dependencies: ["StubdCore"]),
         .target(name: "StubdDrift", dependencies: ["StubdFormats", "StubdTrials"]),
+        .target(name: "StubdWireMockAdmin", dependencies: ["StubdServer"]),
         harness(),
         .target(name: "StubdXCTest", dependencies: ["StubdHarness"]),
         .target(name: "StubdTesting", dependencies: ["StubdHarness", "StubdXCTest"]),
@@ -80,7 +86,8 @@ let package: Package = Package(
         .executableTarget(
             name: "stubd",
             dependencies: [
-                "StubdNative", "StubdRecording", "StubdDrift", "StubdPages", "StubdTrials", "StubdYAML", "CCurl",
+                "StubdNative", "StubdRecording", "StubdDrift", "StubdPages", "StubdTrials", "StubdWireMockAdmin",
+                "StubdYAML", "CCurl",
             ]),
 
         .target(name: "TestSupport", dependencies: ["StubdNative", "StubdPortable"], path: "Tests/TestSupport"),

@@ -8,9 +8,10 @@ class Stubd < Formula
   depends_on "pkgconf" => :build
   depends_on xcode: ["16.3", :build]
   depends_on "gnutls"
+  depends_on "libfyaml"
   depends_on "libmicrohttpd"
-  depends_on "libyaml"
   depends_on macos: :ventura
+  depends_on "libyaml"
   depends_on "pcre2"
 
   def install

@@ -10,6 +10,7 @@ package struct WorkLimits: Sendable, Equatable {
     package var jsonDepth: Int = JSON.defaultDepthLimit
     package var regexSteps: Int = 10_000_000
     package var jsonPathSteps: Int = 5_000_000
+    package var xPathSteps: Int = 50_000_000
     package var templateSteps: Int = 2_000_000
     package var templateBytes: Int = 64 * mebibyte
     package var yamlAliasBytes: Int = 16 * mebibyte

@@ -2,6 +2,9 @@ import StubdCore
 
 /// What became of holding one rule against the real service or a spec.
 package struct DriftRow {
+    /// What stands in the place of a secret, here and in a recording.
+    static let hiddenText: String = "REDACTED"
+
     /// The raw value is its name in reports.
     package enum Outcome: String {
         case same, drifted, unchecked
@@ -54,7 +57,7 @@ package struct DriftRow {
 
     /// The row with these texts hidden. A service may use a credential as a key of its answer.
     func hiding(_ secrets: [String]) -> DriftRow {
-        func hidden(_ text: String) -> String { secrets.reduce(text) { $0.replacing($1, with: "REDACTED") } }
+        func hidden(_ text: String) -> String { secrets.reduce(text) { $0.replacing($1, with: Self.hiddenText) } }
 
         var row = self
         row.reason = reason.map(hidden)

@@ -10,6 +10,9 @@ package struct SandboxRules: Sendable {
     /// The value of each named state, which rules can require and set.
     package private(set) var state: [String: String] = [:]
 
+    /// The ids of the files' rules that WireMock's admin API has removed. They come back with a reset.
+    package var hiddenRuleIDs: Set<String>?
+
     private var added: RuleIndex = RuleIndex()
     /// The number of the newest batch. The rules of one call to `add` make one batch.
     private var lastBatch: Int = 0
@@ -65,7 +68,9 @@ package struct SandboxRules: Sendable {
             request.isAddressedLocally
             && !added.hasRule(forAddress: request.host)
             && !files.index.hasRule(forAddress: request.host)
-        return RequestView(request, matchesAnyHost: matchesAnyHost, state: state, context: context)
+        let view = RequestView(request, matchesAnyHost: matchesAnyHost, state: state, context: context)
+        view.hiddenRuleIDs = hiddenRuleIDs
+        return view
     }
 
     func selection(for view: RequestView) -> Selection { Selection(for: view, added: added, files: files) }
@@ -105,8 +110,13 @@ package struct SandboxRules: Sendable {
     }
 
     /// Adds one batch of rules, and returns their ids. If one of them is invalid, none is added.
-    /// - Parameter limit: How many added rules there may be in all.
-    package mutating func add(_ rules: [StubRule], limit: Int = .max) throws(StubError) -> [String] {
+    /// - Parameters:
+    ///   - rules: The rules.
+    ///   - limit: How many added rules there may be in all.
+    ///   - amongFiles: Whether they compete with the rules of the files, as if they stood after those.
+    package mutating func add(_ rules: [StubRule], limit: Int = .max, amongFiles: Bool = false) throws(StubError)
+        -> [String]
+    {
         let newCount = added.rules.count + rules.count
         guard newCount <= limit else {
             throw StubError(
@@ -118,7 +128,8 @@ package struct SandboxRules: Sendable {
         var cache = ResponseCache()
         let compiled = try rules.enumerated().map { (order, rule) throws(StubError) in
             try CompiledRule(
-                rule, id: "added-\(lastRuleNumber + order + 1)", batch: lastBatch + 1, order: order, context: context,
+                rule, id: "added-\(lastRuleNumber + order + 1)", batch: lastBatch + 1, order: order,
+                ranksWithFiles: amongFiles, context: context,
                 cache: &cache)
         }
         lastBatch += 1
@@ -136,17 +147,32 @@ package struct SandboxRules: Sendable {
 
     /// Removes one added rule, or all of them if `id` is nil.
     package mutating func remove(_ id: String?) throws(StubError) {
-        let removed = added.rules.filter { id == nil || $0.id == id }
-        if let id, removed.isEmpty {
+        if let id, !addedIDs.contains(id) {
             try requireRule(id)
             throw StubError(.invalidInput, "\(id.quoted) comes from a file; edit the file, or add a rule over it")
         }
+        removeAdded(id.map { [$0] } ?? addedIDs)
+    }
 
-        for rule in removed {
+    /// Gives an added rule new content. It keeps its id, and its place among the others.
+    package mutating func replaceAdded(_ id: String, with rule: StubRule) throws(StubError) {
+        var cache = ResponseCache()
+        let rules = try added.rules.map { (old) throws(StubError) in
+            guard old.id == id else { return old }
+            return try CompiledRule(
+                rule, id: id, batch: old.batch, order: old.order, ranksWithFiles: old.ranksWithFiles, context: context,
+                cache: &cache)
+        }
+        added = RuleIndex(rules)
+    }
+
+    package var addedIDs: Set<String> { Set(added.rules.map(\.id)) }
+
+    package mutating func removeAdded(_ ids: Set<String>) {
+        for rule in added.rules where ids.contains(rule.id) {
             hitCounts.forget(addedRule: rule)
         }
-        let remaining = id == nil ? [] : added.rules.filter { $0.id != id }
-        added = RuleIndex(remaining)
+        added = RuleIndex(added.rules.filter { !ids.contains($0.id) })
     }
 
     /// Switches to the rules of the reloaded files. A rule that has not changed keeps its position in its sequence.
@@ -164,6 +190,7 @@ package struct SandboxRules: Sendable {
 
     mutating func reset() {
         added = RuleIndex()
+        hiddenRuleIDs = nil
         hitCounts = HitCounts()
         state = [:]
     }

@@ -19,7 +19,7 @@ struct FormatDetector {
         case "har": format = .har
         case "yaml", "yml":
             isYAML = Self.namesOpenAPIVersion(content) || inspect(json: content) == .openAPI
-            format = isYAML ? .openAPI : nil
+            format = isYAML ? .openAPI : (Self.looksLikeCassette(yaml: content) ? .vcr : nil)
         default:
             if let detected = inspect(json: content) {
                 format = detected
@@ -46,10 +46,43 @@ struct FormatDetector {
             guard let colon = line.prefix(12).firstIndex(of: UInt8(ascii: ":")) else { continue }
             let key = line[..<colon].filter { !isQuote($0) }.lossyText
             guard key == "openapi" || key == "swagger" else { continue }
-            let startOfValue = line[(colon + 1)...].first { !$0.isBlank && !isQuote($0) }
+            // A no-break space is passed over too, so that the parser gets to name it.
+            let startOfValue = line[(colon + 1)...].first { !$0.isBlank && !isQuote($0) && $0.isASCIIByte }
             if startOfValue?.isDigit == true { return true }
         }
         return false
+    }
+
+    /// Ruby's VCR has a list under `http_interactions`, and those for Python and Go have one under `interactions`.
+    private static func looksLikeCassette(yaml: [UInt8]) -> Bool {
+        let lines = yaml.prefix(1000).split(whereSeparator: \.isLineEnd).map(\.trimmingBlanks.lossyText)
+        let hasList = lines.contains("http_interactions:") || lines.contains("interactions:")
+        return hasList && lines.contains { $0.hasSuffix("request:") }
+    }
+
+    private static func savedExchangesFormat(of root: JSON) -> StubFile.Format? {
+        let collection = root["collection"] ?? root
+        if collection["info"]?["schema"]?.string?.contains("postman.com") == true
+            || collection["info"]?["_postman_id"] != nil
+        {
+            return .postman
+        }
+        if root["requests"]?.items != nil, root["order"]?.items != nil { return .oldPostman }
+        if root["_postman_variable_scope"] != nil { return .postmanEnvironment }
+        if root["source"]?.string?.hasPrefix("mockoon:") == true { return .mockoon }
+        if root["lastMigration"] != nil, root["routes"]?.items != nil { return .mockoon }
+        if root["consumer"]?["name"] != nil, root["provider"]?["name"] != nil,
+            root["interactions"] ?? root["messages"] != nil
+        {
+            return .pact
+        }
+        if root["http_interactions"]?.items != nil { return .vcr }
+
+        guard let interaction = root["interactions"]?.items?.first, let request = interaction["request"] else {
+            return nil
+        }
+        if request["uri"] != nil { return .vcr }
+        return request["url"] != nil && interaction["response"] != nil ? .dvr : nil
     }
 
     /// Sets `holdsRules`, and returns the other tool's format that the content has.
@@ -62,6 +95,7 @@ struct FormatDetector {
         let hasVersion = root["openapi"] != nil || root["swagger"] != nil
         if hasVersion, root["info"] != nil || root["paths"] != nil { return .openAPI }
         if root["log"]?["entries"]?.items?.first?["request"] != nil { return .har }
+        if let format = Self.savedExchangesFormat(of: root) { return format }
         let mappings = root["mappings"]?.items ?? [root]
         return mappings.contains(where: WireMockFile.looksLikeMapping) ? .wireMock : nil
     }
@@ -88,7 +122,9 @@ struct FormatDetector {
         guard let firstByte = start.first, "{/".utf8.contains(firstByte) else { return nil }
         holdsRules = has("rules:[{") && has("request:")
 
-        if has("{openapi:3") || has(",openapi:3") { return .openAPI }
+        if ["openapi:3", "swagger:2"].contains(where: { has("{" + $0) || has("," + $0) }) { return .openAPI }
+        if has("info:{") && (has("_postman_id:") || has("schema.getpostman.com")) { return .postman }
+        if has("interactions:[{") && has("recorded_at:") && !has("http_interactions") { return .dvr }
         if has("{log:{") && (has("{version:") || has("entries:[")) { return .har }
         if has("{mappings:[{") { return .wireMock }
         let isMapping = has("request:{") && ["url:/", "urlPath", "urlPattern:"].contains(where: has)

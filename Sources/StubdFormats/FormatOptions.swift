@@ -14,22 +14,25 @@ package struct FormatOptions: Sendable {
     let parseYAML: YAMLParser?
     /// An import reads even large fixtures into memory, and searches a HAR for credentials.
     let isForImport: Bool
+    /// Whether WireMock's mappings are kept as they were written, for its admin API.
+    var keepsMappings: Bool
     /// Seeds the values that are generated from OpenAPI schemas.
     var seed: Int = 0
     /// The config's `volatile` and `keep`, which say what the rules of a HAR leave out.
     var operationHints: OperationHints = OperationHints()
     var keptNames: [String] = []
 
-    var replaySettings: ReplaySettings {
+    func replaySettings(matchesOnlyBody: Bool) -> ReplaySettings {
         ReplaySettings(
             hints: operationHints, secrets: SecretNames(keeping: keptNames), context: context, secretMark: nil,
-            matchesOnlyBody: false)
+            matchesOnlyBody: matchesOnlyBody)
     }
 
     package init(
         context: WorkContext, wireMockGlobalTemplating: Bool = false, parseYAML: YAMLParser? = nil,
-        isForImport: Bool = false
+        isForImport: Bool = false, keepsMappings: Bool = false
     ) {
+        self.keepsMappings = keepsMappings
         self.context = context
         self.wireMockGlobalTemplating = wireMockGlobalTemplating
         self.parseYAML = parseYAML

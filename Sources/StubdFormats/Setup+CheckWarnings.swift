@@ -4,6 +4,16 @@ extension Setup {
     /// Warnings about things that load but are probably mistakes. They are slow to find, so only `stubd check` asks.
     package var checkWarnings: [Diagnostic] { shadowedRules + brokenFixtures + unusedFixtures }
 
+    /// An error for each path of the stubs that gives no rule, because all that it holds was left out.
+    package var pathsWithAllLeftOut: [Diagnostic] {
+        config.stubs.compactMap { root in
+            let ownFiles = files.filter { Location($0.source, from: base).isInside(root) }
+            guard ownFiles.contains(where: { $0.leftOut > 0 }), ownFiles.allSatisfy(\.rules.isEmpty) else { return nil }
+            return Diagnostic(
+                source: root.shown(from: base), message: "this gives no rule, since all of its stubs are left out")
+        }
+    }
+
     /// The rules that can never win, because another rule wins every request that they match.
     private var shadowedRules: [Diagnostic] {
         let winnerByLoser: [String: String] = Dictionary(rules.shadowedRules) { first, _ in first }

@@ -145,7 +145,7 @@ package struct Setup: Sendable {
         return next
     }
 
-    private func makeLoader() -> FileLoader {
+    func makeLoader() -> FileLoader {
         let loader = FileLoader(base: source.base, allowedFolders: source.allowedFolders)
         loader.keepsAllInMemory = options.isForImport
         return loader
@@ -183,15 +183,21 @@ package struct Setup: Sendable {
         return true
     }
 
-    private mutating func readStubs(_ loader: FileLoader, previousFiles: [StubFile]?) {
+    /// `options`, with what the config adds.
+    var configuredOptions: FormatOptions {
         var options = options
         options.seed = config.seed
         options.operationHints = config.operationHints
         options.keptNames = config.keptNames
         if config.wireMockGlobalTemplating { options.wireMockGlobalTemplating = true }
+        if config.servesWireMockAdmin { options.keepsMappings = true }
+        return options
+    }
 
+    private mutating func readStubs(_ loader: FileLoader, previousFiles: [StubFile]?) {
         let reader = StubFileReader(
-            under: config.stubs, loader: loader, options: options, customFailures: config.failures.map(\.name),
+            under: config.stubs, loader: loader, options: configuredOptions,
+            customFailures: config.failures.map(\.name),
             previousFiles: previousFiles)
         files = reader.files
         errors = reader.errors

@@ -9,6 +9,31 @@ package struct StubFile: Sendable {
         case mocktail = "Mocktail"
         case har = "HAR"
         case openAPI = "OpenAPI"
+        case dvr = "DVR"
+        case postman = "Postman"
+        // These are recognised only so that they can be refused by name.
+        case mockoon = "Mockoon"
+        case pact = "Pact"
+        case vcr = "VCR"
+        case oldPostman = "Postman 1"
+        case postmanEnvironment = "Postman environment"
+
+        /// Why it is not served, and what to do. Nil for a format that is served.
+        var refusal: String? {
+            switch self {
+            case .own, .wireMock, .mocktail, .har, .openAPI, .dvr, .postman: nil
+            case .mockoon: "this is a Mockoon environment, which stubd does not read; export it from Mockoon as OpenAPI"
+            case .pact:
+                "this is a Pact file, which stubd does not read; serve it with pact-stub-server, and run your tests "
+                    + "through `stubd record` in front of that"
+            case .vcr:
+                "this is a VCR cassette, which stubd does not read; record its requests again with `stubd record`"
+            case .postmanEnvironment:
+                "this is a Postman environment, which stubd does not read; put the values that it needs in the collection"
+            case .oldPostman:
+                "this is a Postman collection of version 1, which stubd does not read; export it as version 2.1"
+            }
+        }
     }
 
     /// The suffix of stubd's own rule files.
@@ -26,6 +51,11 @@ package struct StubFile: Sendable {
     package var credentials: [Diagnostic] = []
     /// The places in saved requests, such as `?since`, that its rules do not ask for.
     package var leftOutLocations: Set<String> = []
+
+    /// For WireMock's admin API, the mapping of each rule. They are only kept if that API is served.
+    package var mappings: [JSON] = []
+    /// The folder in which a WireMock mapping finds its `bodyFileName`.
+    var bodyFolder: Location?
 
     var hadErrors: Bool = false
     /// The text that a reload decodes again if the file becomes broken, so that its fixtures stay up to date. To save

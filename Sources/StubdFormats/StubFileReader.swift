@@ -7,11 +7,21 @@ import StubdEngine
 struct StubFileReader {
     private typealias Found = FileSearch.Found
 
+    /// Another tool's file that has been read. It is added once it is known not to be a part of another.
+    private struct Translated {
+        let item: Found
+        let format: StubFile.Format
+        let translation: Translation
+        /// Whether the file, one of its parts or one of its fixtures could not be read.
+        let hadReadFault: Bool
+    }
+
     private let loader: FileLoader
     private let options: FormatOptions
     private let customFailures: [String]
     /// The files of the previous load, by their paths. Nil unless this is a reload.
     private let previousFiles: [String: StubFile]?
+    private var translated: [Translated] = []
     private(set) var inventory: Inventory = Inventory()
     /// In the order that settles ties between rules.
     private(set) var files: [StubFile] = []
@@ -40,6 +50,7 @@ struct StubFileReader {
         for item in candidates where item.isNamed || !loader.isFixture(item.file) {
             if readCandidate(item, isBesideOwnRules: !ruleFiles.isEmpty) { stubFiles.append(item) }
         }
+        addTranslatedFiles()
 
         for folder in search.folders where !stubFiles.contains(where: { $0.file.isInside(folder) }) {
             warnOfNoRules(in: folder, candidates: candidates)
@@ -58,7 +69,7 @@ struct StubFileReader {
         let advice =
             hasSavedResponses
             ? Self.advice(forSavedResponse: "NAME.response")
-            : "their names end in \(StubFile.ownSuffix), and nothing looks like WireMock, Mocktail, HAR or OpenAPI"
+            : "their names end in \(StubFile.ownSuffix), and nothing looks like another tool's stubs"
         loader.report("no rule file is here; \(advice)", at: folder, isWarning: true)
     }
 
@@ -162,15 +173,19 @@ struct StubFileReader {
         let translation = Translation(content, source: loader.shown(item.file), context: options.context)
         if let faultMessage {
             translation.reader.reportError(at: .null, faultMessage)
+        } else if let refusal = format.refusal {
+            loader.report(refusal, at: item.file, isWarning: !item.isNamed)
+            files.append(StubFile(format: format, source: loader.shown(item.file), stem: item.stem, leftOut: 1))
+            return true
         } else if detector.isYAML, options.parseYAML == nil {
             loader.report(
                 "only the stubd command reads YAML; run `stubd import \(loader.shown(item.file).shellQuoted) --out stubs` "
                     + "and use the rules that it writes in place of this file", at: item.file)
         } else {
-            translate(item, format, isYAML: detector.isYAML, into: translation)
+            translation.translate(item, as: format, isYAML: detector.isYAML, loader: loader, options: options)
         }
         let hadReadFault = loader.unreadable.count > earlierFaultCount
-        add(translation, of: item, format: format, previous: previous, hadReadFault: hadReadFault)
+        translated.append(Translated(item: item, format: format, translation: translation, hadReadFault: hadReadFault))
         return true
     }
 
@@ -194,22 +209,40 @@ struct StubFileReader {
         return holdsRules
     }
 
+    /// A file to which a spec refers is no stub file of its own, unless the user named it, or it is a spec that only
+    /// lends its schemas. Of two specs that take each other's operations, the one with more rules is the main one.
+    private mutating func addTranslatedFiles() {
+        let specs = translated.filter { !$0.translation.otherFiles.isEmpty }
+        for file in translated {
+            let isPart = specs.contains { spec in
+                guard spec.translation.otherFiles.contains(file.item.file.resolved) else { return false }
+                guard file.format == .openAPI, !file.translation.rules.isEmpty else { return true }
+                guard spec.translation.filesOfOperations.contains(file.item.file.resolved) else { return false }
+                let refersBack = file.translation.filesOfOperations.contains(spec.item.file.resolved)
+                return !refersBack || file.translation.rules.count < spec.translation.rules.count
+            }
+            if file.item.isNamed || !isPart { add(file) }
+        }
+        translated = []
+    }
+
     /// Adds the translated rules, or the previous ones if the file has become broken, and passes on the diagnostics.
-    /// - Parameter hadReadFault: Whether the file or one of its fixtures could not be read.
-    private mutating func add(
-        _ translation: Translation, of item: Found, format: StubFile.Format, previous: StubFile?, hadReadFault: Bool
-    ) {
+    private mutating func add(_ file: Translated) {
+        let item = file.item
+        let translation = file.translation
         let reader = translation.reader
+        let previous = previousFiles?[reader.source]
         let isWhollyInvalid = translation.rules.isEmpty && reader.hasErrors
         // If the previous version had errors too, it is kept only when the new one has no usable rule.
-        if let previous, hadReadFault || isWhollyInvalid || (reader.hasErrors && !previous.hadErrors) {
+        if let previous, file.hadReadFault || isWhollyInvalid || (reader.hasErrors && !previous.hadErrors) {
             files.append(previous)
         } else {
             files.append(
                 StubFile(
-                    format: format, source: reader.source, stem: item.stem, rules: translation.rules,
+                    format: file.format, source: reader.source, stem: item.stem, rules: translation.rules,
                     leftOut: max(translation.leftOut, isWhollyInvalid ? 1 : 0), credentials: translation.credentials,
-                    leftOutLocations: translation.leftOutLocations, hadErrors: reader.hasErrors))
+                    leftOutLocations: translation.leftOutLocations, mappings: translation.mappings,
+                    bodyFolder: file.format == .wireMock ? item.wireMockBodyFolder : nil, hadErrors: reader.hasErrors))
         }
 
         // An error that goes to the loader fails a first load. One in `errors` lets the rest be served.
@@ -220,36 +253,12 @@ struct StubFileReader {
             errors += reader.diagnostics.filter { !$0.isWarning }
         }
     }
-
-    private func translate(_ item: Found, _ format: StubFile.Format, isYAML: Bool, into translation: Translation) {
-        if format == .mocktail {
-            MocktailFile(translation: translation).translate()
-            return
-        }
-        guard let root = options.root(of: translation.reader, isYAML: isYAML) else { return }
-
-        switch format {
-        case .wireMock:
-            let wireMockRoot = item.file.nearest(named: "mappings")?.parent ?? item.folder
-            let file = WireMockFile(
-                translation: translation, loader: loader, bodyFolder: Location("__files", from: wireMockRoot),
-                usesGlobalTemplating: options.wireMockGlobalTemplating)
-            file.translate(root)
-        case .har:
-            let file = HARFile(
-                translation: translation, settings: options.replaySettings, findsCredentials: options.isForImport
-            ) { path in
-                try loader.fixture(path, from: item.file.parent, inside: item.folder)
-            }
-            file.translate(root)
-        case .openAPI: OpenAPIFile(root: root, translation: translation, seed: options.seed).translate()
-        case .own, .mocktail: break
-        }
-    }
 }
 
 extension FileSearch.Found {
     var isRuleFile: Bool { file.name.hasSuffix(StubFile.ownSuffix) }
+
+    var wireMockBodyFolder: Location { Location("__files", from: file.nearest(named: "mappings")?.parent ?? folder) }
 
     /// The file's path from the stubs folder, without its extension and without any folder named `mappings`. For
     /// `mappings/users/get.json` that is `users/get`.

@@ -12,6 +12,12 @@ final class Translation {
     var credentials: [Diagnostic] = []
     /// The places in saved requests, such as `?since`, that the rules do not ask for. Only a HAR has any.
     var leftOutLocations: Set<String> = []
+    /// The resolved locations of the files that are parts of this one. Only OpenAPI has any.
+    var otherFiles: Set<Location> = []
+    /// Those of `otherFiles` that are specs from which it takes an operation.
+    var filesOfOperations: Set<Location> = []
+    /// The mapping of each rule, if the file is WireMock's and they are asked for.
+    var mappings: [JSON] = []
 
     init(_ content: [UInt8], source: String, context: WorkContext) {
         self.context = context

@@ -1,13 +1,13 @@
 import StubdCore
 import StubdEngine
 import StubdFormats
-import StubdGzip
 import StubdHTTP1
+import StubdLibraries
 import StubdServer
 
 /// HTTP/1.1 on libmicrohttpd, with TLS from GnuTLS and regexes from PCRE2.
 package final class NativeTransport: Transport {
-    package static let workContext: WorkContext = WorkContext(regexEngine: PCRE2Engine(), decompress: Gzip.decompress)
+    package static let workContext: WorkContext = .withSystemLibraries(regexEngine: PCRE2Engine())
 
     private let daemons: DaemonPool
     private let warn: @Sendable (String) -> Void

@@ -1,14 +1,13 @@
 import StubdCore
 import StubdEngine
 import StubdFormats
-import StubdGzip
 import StubdHTTP1
+import StubdLibraries
 import StubdServer
 
 /// HTTP/1.1 in Swift, for tests on systems that have no libmicrohttpd. It speaks no TLS.
 package final class PortableTransport: Transport {
-    package static let workContext: WorkContext = WorkContext(
-        regexEngine: FoundationRegexEngine(), decompress: Gzip.decompress)
+    package static let workContext: WorkContext = .withSystemLibraries(regexEngine: FoundationRegexEngine())
 
     private static let adviceOnTLS: String =
         "a client began a TLS handshake, and the server that these tests embed speaks no TLS; "

@@ -42,7 +42,9 @@ final class ResponseWriter {
         headers["Connection"] = Self.connectionHeader(of: framing, keepsConnection: keepsConnection, for: request)
         for (name, value) in Self.ownHeaders(of: framing, isChunked: isChunked) { headers.append(name, value) }
         // A 204 response must not have a Content-Length (RFC 9110, section 8.6).
-        if !isChunked, reply.status != 204 { headers.append("Content-Length", String(framing.size)) }
+        if !isChunked, framing.isSizeKnown, reply.status != 204 {
+            headers.append("Content-Length", String(framing.size))
+        }
         head = (StatusLine.text(for: reply.status) + headers.lines + "\r\n").headerBytes
     }
 

@@ -3,14 +3,16 @@ import StubdFormats
 
 extension StubServer {
     /// Opens the main port and those of the config's hosts. They accept requests by the time this returns.
-    package func openPorts(pages: AdminPages? = nil) throws(StubError) -> DaemonPorts {
+    package func openPorts(pages: AdminPages? = nil, foreignAdmin: (any ForeignAdmin)? = nil) throws(StubError)
+        -> DaemonPorts
+    {
         let socketsByPort = try bindAllPorts()
 
         let urls = socketsByPort.map { sockets in "http://\(urlHost):\(sockets[0].port)" }
         let hostURLs = zip(config.hosts, urls.dropFirst()).map { entry, url in (host: entry.host, url: url) }
         let ports = DaemonPorts(url: urls[0], hostURLs: hostURLs, token: makeAdminToken())
 
-        let admin = AdminAPI(server: self, ports: ports, pages: pages)
+        let admin = AdminAPI(server: self, ports: ports, pages: pages, foreign: foreignAdmin)
         let hostDestinations = config.hosts.map { PortDestination(sandbox: main, host: Authority($0.host)) }
         let destinations = [PortDestination(sandbox: main, admin: admin)] + hostDestinations
 

@@ -4,6 +4,9 @@ import StubdCore
 ///
 /// It follows the core schema of YAML 1.2, in which `no` and `2026-01-31` are strings.
 /// See https://yaml.org/spec/1.2.2/#103-core-schema.
+///
+/// libyaml goes first. It reads most documents of version 1.2, and forgives slips that many files have, such as a comment
+/// with no space before it. libfyaml, which is strict and has faults of its own, reads the rest.
 package struct YAML {
     /// A value, with the size and height that it has when every alias in it is written out. A small document can nest
     /// aliases so that it expands to gigabytes, and these two numbers let the reader refuse it.
@@ -13,23 +16,42 @@ package struct YAML {
         var size: Int = 1
         /// How many levels of lists and mappings it has.
         var height: Int = 0
+        /// A scalar's text, which is what it means as a key: `01234` is not `1234` there.
+        var text: String?
+        /// Whether it is a `<<` with no quotes.
+        var isMergeKey: Bool = false
     }
 
     private static let deepestNesting: Int = 200
     private static let mergeKey: String = "<<"
 
-    private let events: YAMLEvents
+    private let events: any YAMLParser
     private let aliasBytesLimit: Int
     private var anchors: [String: Node] = [:]
     /// How much the aliases so far have added to the document.
     private var aliasBytes: Int = 0
 
     @Sendable package static func parse(_ bytes: [UInt8], limits: WorkLimits) -> Result<JSON, JSONSyntaxError> {
-        Result { () throws(JSONSyntaxError) in try readDocument(bytes, limits: limits) }
+        if let error = YAMLText.unreadableCharacter(in: bytes) { return .failure(error) }
+        func read(with parser: any YAMLParser) -> Result<JSON, JSONSyntaxError> {
+            Result { () throws(JSONSyntaxError) in try readDocument(from: parser, limits: limits) }
+        }
+
+        let first = read(with: LibYAMLParser(bytes))
+        guard case .failure(let firstError) = first else { return first }
+
+        let secondParser = LibFYAMLParser(bytes)
+        let second = read(with: secondParser)
+        if case .success = second, let misreading = secondParser.misreading { return .failure(misreading) }
+        return second.mapError { secondError in
+            // The parser that got further has found the real fault.
+            let error = firstError.offset > secondError.offset ? firstError : secondError
+            return YAMLText.cause(of: error, in: bytes) ?? error
+        }
     }
 
-    private static func readDocument(_ bytes: [UInt8], limits: WorkLimits) throws(JSONSyntaxError) -> JSON {
-        var reader = YAML(events: YAMLEvents(bytes), aliasBytesLimit: limits.yamlAliasBytes)
+    private static func readDocument(from parser: any YAMLParser, limits: WorkLimits) throws(JSONSyntaxError) -> JSON {
+        var reader = YAML(events: parser, aliasBytesLimit: limits.yamlAliasBytes)
         let root = try reader.readNode(depth: 0)?.json ?? .null
 
         // Skip the end of the document. An empty document may follow, as it does after a final `---`.
@@ -54,7 +76,9 @@ package struct YAML {
             return nil
         case .scalar(let text, let isPlain):
             let value = isPlain ? Self.value(ofPlainScalar: text) : .string(text)
-            node = Node(json: JSON(value, offset: event.offset), size: 1 + text.utf8.count)
+            node = Node(
+                json: JSON(value, offset: event.offset), size: 1 + text.utf8.count, text: text,
+                isMergeKey: isPlain && text == Self.mergeKey)
         case .unknownTag(let tag):
             throw JSONSyntaxError(
                 offset: event.offset, message: "the tag \(tag.quoted) is not part of YAML; put its value here")
@@ -77,7 +101,8 @@ package struct YAML {
     private mutating func resolveAlias(_ name: String, at offset: Int, depth: Int) throws(JSONSyntaxError) -> Node {
         guard let node = anchors[name] else {
             throw JSONSyntaxError(
-                offset: offset, message: "no value before this has the anchor \(name.quoted); add &\(name.excerpt())")
+                offset: offset,
+                message: "no value before this has the anchor \(name.quoted); add it, or put this text in quotes")
         }
 
         aliasBytes += node.size
@@ -97,15 +122,14 @@ package struct YAML {
 
     // MARK: Lists and mappings
 
-    private static func collection(of children: [Node], startedBy event: YAMLEvents.Event) throws(JSONSyntaxError)
+    private static func collection(of children: [Node], startedBy event: YAMLEvent) throws(JSONSyntaxError)
         -> Node
     {
-        let items = children.map(\.json)
         let value: JSON.Value
         if case .sequenceStart = event.kind {
-            value = .array(items)
+            value = .array(children.map(\.json))
         } else {
-            value = .object(try members(fromKeysAndValues: items))
+            value = .object(try members(fromKeysAndValues: children))
         }
 
         let childrenSize = children.reduce(0) { $0 + $1.size }
@@ -115,25 +139,24 @@ package struct YAML {
 
     /// Turns a mapping's alternating keys and values into members.
     ///
-    /// The key `<<` merges in one other mapping, or a list of them (https://yaml.org/type/merge.html). In such a list
+    /// The key `<<`, with no quotes, merges in one other mapping, or a list of them (https://yaml.org/type/merge.html). In such a list
     /// the earlier mapping wins, and the mapping's own keys win over all merged ones.
-    private static func members(fromKeysAndValues items: [JSON]) throws(JSONSyntaxError) -> [JSON.Member] {
+    private static func members(fromKeysAndValues items: [Node]) throws(JSONSyntaxError) -> [JSON.Member] {
         var ownMembers: [JSON.Member] = []
         var ownKeys: Set<String> = []
         var mergedMappings: [JSON] = []
 
         for valueIndex in stride(from: 1, to: items.count, by: 2) {
             let key = items[valueIndex - 1]
-            let value = items[valueIndex]
-            // A key that is not a string, such as the status `200`, becomes its text.
-            let name = key.string ?? key.text
+            let value = items[valueIndex].json
+            let name = key.text ?? key.json.text
 
-            if name == mergeKey {
+            if key.isMergeKey {
                 mergedMappings += value.items ?? [value]
             } else if ownKeys.insert(name).inserted {
-                ownMembers.append(JSON.Member(name, value, keyOffset: key.offset))
+                ownMembers.append(JSON.Member(name, value, keyOffset: key.json.offset))
             } else {
-                throw JSONSyntaxError(offset: key.offset, message: "the key \(name.quoted) stands twice; keep one")
+                throw JSONSyntaxError(offset: key.json.offset, message: "the key \(name.quoted) stands twice; keep one")
             }
         }
 

@@ -36,11 +36,12 @@ private func readSetup(_ arguments: Arguments) throws(StubError) -> Setup {
         context: NativeTransport.workContext,
         wireMockGlobalTemplating: arguments.has("--wiremock-global-templating"),
         parseYAML: YAML.parse,
-        isForImport: arguments.command == .import)
+        isForImport: arguments.command == .import,
+        keepsMappings: arguments.has("--wiremock-admin"))
 
     if usesWorkingFolder(arguments) {
         // A daemon with no files is still of use, since the admin API can add rules.
-        if arguments.command == .serve, !Setup.isFound(in: .workingFolder) {
+        if arguments.command == .serve || arguments.has("--wiremock-admin"), !Setup.isFound(in: .workingFolder) {
             Process.write(
                 "stubd: there is no config.json and no stubs folder in \(Location.workingFolder.path.printable), so "
                     + "there are no rules yet; run `stubd init`, or add rules through the admin API\n", to: .error)

@@ -44,6 +44,7 @@ class ServiceTests(DriftCase):
             ({"a": [{"b": 1}]}, {"a": []}, {"note $.a"}),
             ({"2026-01-01": {"a": 1}}, {"2027-02-02": {"a": 2}}, set()),
             ({"17": {"a": 1}}, {"18": {}}, {"drift $.*.a"}),
+            ({"a": 1, "iso_3166_1": "US"}, {"a": 1}, {"drift $.iso_3166_1"}),
             ([1], {"items": [1]}, {"drift $"}),
         ]
         for stub, real, expected in examples:
@@ -58,8 +59,8 @@ class ServiceTests(DriftCase):
         self.rules(("POST /me", {}), ("GET /me", {"file": "me.json"}))
         result = self.drift("--upstream", self.answer_with({"id": 2}), "--report", "r.xml", "--report", "r.html")
 
-        line = "stubs/a.stubs.json:3: GET /me: drift: $['<nick>']: the service no longer has this field (stubs/me.json:3)"
-        self.assertIn(line + "\n", result.stdout)
+        message = "$['<nick>']: the service no longer has this field (stubs/me.json:3)"
+        self.assertIn(f"stubs/a.stubs.json:3: GET /me: drift: {message}\n", result.stdout)
         cases = ElementTree.parse(self.folder / "r.xml").findall(".//testcase")
         self.assertEqual([[child.tag for child in case] for case in cases], [["skipped"], ["failure"]])
         self.assertIn("&#60;nick&#62;", (self.folder / "r.html").read_text())
@@ -86,6 +87,22 @@ class ServiceTests(DriftCase):
         self.assertEqual(lines, [b"GET /v1/f?q=a%20b", b"GET /v1/g/a%2Fb?key=k"])
         self.assertEqual([row["outcome"] for row in self.rows], ["unchecked"] * 5 + ["same"] * 2)
         self.assertEqual((result.returncode, result.stdout.count("not checked: ")), (0, 5))
+
+    def test_a_recorded_rule_is_sent_as_its_client_sent_it(self) -> None:
+        self.rules(
+            ({"path": "/%3Aa/%2A", "query": {"wsdl": ""}, "extras": {"query": ["nonce"]}}, {"status": 400}),
+            ({"path": "/b", "extras": {"query": ["signature"]}}, {}),
+            ({"path": "/c", "headers": {"X-HTTP-Method-Override": "DELETE"}}, {}),
+        )
+        self.drift("--upstream", self.answer_with({}, 400), "--param", "nonce=n")
+
+        self.assertEqual([call.target for call in self.service.calls], ["/:a/*?wsdl&nonce=n", "/b"])
+        self.assertEqual([row["outcome"] for row in self.rows], ["same", "unchecked", "unchecked"])
+
+    def test_a_tag_in_a_template_stands_for_any_type(self) -> None:
+        self.rules(("GET /a", {"json": {"n": "{{= request.query.n}}", "s": "x"}, "template": True}))
+        self.drift("--upstream", self.answer_with({"n": 1, "s": 1}))
+        self.assertEqual(self.differences(), {"drift $.s"})
 
     def test_a_run_that_checks_nothing_or_gets_no_answer_fails(self) -> None:
         self.rules(("POST /a", {}))
@@ -178,6 +195,26 @@ class SpecTests(DriftCase):
         )
         self.drift("--openapi", "spec.json")
         self.assertEqual([row["outcome"] for row in self.rows], ["same"] * 2 + ["drifted"] * 4 + ["unchecked"])
+
+    def test_a_field_may_be_named_outside_properties(self) -> None:
+        only_a = {"properties": {"a": {"enum": ["x"]}}}
+        closed = {"additionalProperties": False}
+        examples: list[tuple[object, str]] = [
+            (only_a, "drifted"),
+            (only_a | {"required": ["b"]}, "same"),
+            (only_a | {"if": {}, "then": {"properties": {"b": {}}}}, "same"),
+            (only_a | {"unevaluatedProperties": True}, "same"),
+            ({"oneOf": [only_a | closed, {"properties": {"b": {}}} | closed]}, "drifted"),
+        ]
+        paths = {
+            f"/{index}/me": {"get": {"responses": {"200": {"content": {"application/json": {"schema": schema}}}}}}
+            for index, (schema, _) in enumerate(examples)
+        }
+        self.write("spec.json", {"openapi": "3.1.0", "paths": paths})
+        self.rules(*[(f"GET /{index}/*", {"json": {"a": "REDACTED", "b": 1}}) for index in range(len(examples))])
+
+        self.drift("--openapi", "spec.json")
+        self.assertEqual([row["outcome"] for row in self.rows], [outcome for _, outcome in examples])
 
     def test_a_spec_that_cannot_be_read_is_an_error_and_no_drift(self) -> None:
         self.rules(("GET /a", {}))

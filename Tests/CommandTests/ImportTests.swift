@@ -105,6 +105,51 @@ import Testing
         #expect(try daemon.fetch("GET /").text == "GET")
     }
 
+    /// A spec whose one answer is an example with these lines. Only YAML 1.2 allows the anchor's name at its end.
+    private func spec(example: [String], needsVersion12: Bool) -> String {
+        let keys = ["paths", "/a", "get", "responses", "200", "content", "application/json", "example"]
+        let head = keys.enumerated().map { String(repeating: " ", count: $0) + $1 + ":" }
+        let lines = ["openapi: 3.1.0"] + head + example.map { String(repeating: " ", count: keys.count) + $0 }
+        return (lines + (needsVersion12 ? ["x-a: &a.b/c 1"] : [])).joined(separator: "\n") + "\n"
+    }
+
+    @Test(arguments: [false, true])
+    func keysStayAsTheyWereWrittenAndOnlyAPlainKeyMerges(needsVersion12: Bool) throws {
+        let example = ["010: a", "1.0: |", " b", "\"<<\": 1", "<<: {c: no}", "d:", "- >", " e"]
+        let folder = try TemporaryFolder(["api.yaml": spec(example: example, needsVersion12: needsVersion12)])
+
+        let daemon = try Command.serving(["--stubs", "api.yaml"], in: folder.path)
+        #expect(try daemon.fetch("GET /a").text == #"{"c":"no","010":"a","1.0":"b\n","<<":1,"d":["e\n"]}"#)
+    }
+
+    /// libfyaml 0.7 misreads these.
+    @Test(arguments: [
+        (["a: |", "b: 1"], #"{"a":"","b":1}"#),
+        (["a: >-", " b", "", "  c", " d"], #"{"a":"b\n\n c\nd"}"#),
+    ])
+    func aHardTextIsReadRightOrRefused(example: [String], expected: String) throws {
+        for needsVersion12 in [false, true] {
+            let folder = try TemporaryFolder(["api.yaml": spec(example: example, needsVersion12: needsVersion12)])
+            let check = try Command.run(["check", "--stubs", "api.yaml"], in: folder.path)
+            if needsVersion12, check.code == 1 {
+                #expect(check.errors.hasPrefix("api.yaml:11:"))
+                continue
+            }
+
+            let daemon = try Command.serving(["--stubs", "api.yaml"], in: folder.path)
+            #expect(try daemon.fetch("GET /a").text == expected)
+        }
+    }
+
+    @Test func aPathWhoseStubsAreAllLeftOutFailsTheCheck() throws {
+        let folder = try TemporaryFolder([
+            "api.json": #"{"openapi": "3.1.0", "paths": {"/a": {"$ref": "https://a.test/a.json"}}}"#,
+            "a.stubs.json": #"{"rules": [{"request": "/b", "response": {}}]}"#,
+        ])
+        let runs = [["--stubs", "api.json", "--stubs", "a.stubs.json"], ["--stubs", "."]]
+        #expect(try runs.map { try Command.run(["check"] + $0, in: folder.path).code } == [1, 0])
+    }
+
     struct BadYAML {
         /// The file from its second line on.
         let text: String
@@ -116,7 +161,7 @@ import Testing
         "a0: &a0 [x]\n" + (1...30).map { "a\($0): &a\($0) [*a\($0 - 1), *a\($0 - 1)]\n" }.joined()
 
     @Test(arguments: [
-        BadYAML(text: "é: [1\nb: 2", message: "api.yaml:3:2: bad YAML"),
+        BadYAML(text: "é: [1\nb: 2", message: "api.yaml:3:5: bad YAML: flow sequence without a closing bracket"),
         BadYAML(text: "a: *b", message: "api.yaml:2:4: no value before this has the anchor"),
         BadYAML(text: "a: " + String(repeating: "[", count: 300), message: "nest more than"),
         BadYAML(text: doublingAliases, message: "aliases add more than"),

@@ -12,7 +12,7 @@ import TestSupport
 /// Each case has the name of its seed file in `seeds`.
 enum Target: String {
     case json, rules, target, connect, template, jsonpath, wiremock, mocktail, har, openapi, http, regex
-    case helpers, yaml, recorder
+    case helpers, yaml, recorder, xml, graphql, postman, dvr
 
     /// The target that `STUBD_FUZZ` names.
     static let chosen = Target(rawValue: ProcessInfo.processInfo.environment["STUBD_FUZZ"] ?? "")!
@@ -63,7 +63,9 @@ enum Target: String {
         case .wiremock: Self.fuzzFile(input, named: "mappings/a.json")
         case .mocktail: Self.fuzzFile(input, named: "a.tail")
         case .har: Self.fuzzFile(input, named: "a.har")
-        case .openapi: Self.fuzzFile(input, named: "a.json")
+        case .openapi, .postman, .dvr: Self.fuzzFile(input, named: "a.json")
+        case .xml: Self.fuzzXML(input)
+        case .graphql: Self.fuzzGraphQL(input)
         }
     }
 
@@ -156,6 +158,32 @@ enum Target: String {
         _ = try! recorder.record(call, answer: .text("token=" + value))
         try! recorder.finish()
         _ = try! Setup(configPath: nil, stubs: ["."], base: base)
+    }
+
+    /// The input's first line is an XPath, and the rest is a document, which must equal itself if it can be read.
+    private static func fuzzXML(_ input: [UInt8]) {
+        let (path, rest) = input.lossyText.cut(at: "\n")
+        let document = rest ?? ""
+        _ = answers(.xPath(path, "x"), body: Array(input.drop { $0 != ASCII.lineFeed }))
+        _ = answers(.xml(document, placeholders: true), body: "<a/>".bytes)
+        precondition(
+            answers(.xml(document, ignoreOrder: true), body: document.bytes) != false, "XML differs from itself")
+    }
+
+    /// The input's first line is a `Content-Type`, and the rest is a body.
+    private static func fuzzGraphQL(_ input: [UInt8]) {
+        let type = input.prefix { $0 != ASCII.lineFeed }
+        let body = Array(input.dropFirst(type.count + 1))
+        _ = answers(.graphQL("A", variables: #"{"a": [1]}"#, id: "b"), type: type.lossyText, body: body)
+    }
+
+    /// Whether a rule answers a POST. Nil if the rule is not valid.
+    private static func answers(_ matcher: StubMatcher, type: String = "", body: [UInt8]) -> Bool? {
+        guard let rules = try? RuleSet(rules: [("rule", .when(matcher, .status(200)))]) else { return nil }
+
+        var responder = Responder(files: rules, journal: Journal(entryLimit: 0, byteLimit: 0))
+        let request = HTTPRequest(method: "POST", target: "/", headers: ["Content-Type": type], body: body)
+        return responder.answer(request, connection: 1).entry.miss == nil
     }
 
     private static func fuzzJSONPath(_ path: String) {

@@ -211,9 +211,9 @@ import Testing
     }
 
     @Test(arguments: [
-        UnsupportedCase(mapping: #"{"request": {"bodyPatterns": [{"equalToXml": "<a/>"}]}}"#, feature: "equalToXml"),
-        UnsupportedCase(mapping: #"{"request": {"multipartPatterns": [{}]}}"#, feature: "multipartPatterns"),
-        UnsupportedCase(mapping: #"{"request": {"headers": {"a": {"not": {"before": "now"}}}}}"#, feature: "before"),
+        UnsupportedCase(
+            mapping: #"{"request": {"bodyPatterns": [{"not": {"matchesJsonSchema": "{}"}}]}}"#,
+            feature: "matchesJsonSchema"),
         UnsupportedCase(mapping: #"{"response": {"proxyBaseUrl": "http://a.test"}}"#, feature: "proxyBaseUrl"),
         UnsupportedCase(mapping: #"{"postServeActions": [{"name": "webhook"}]}"#, feature: "postServeActions"),
         UnsupportedCase(

@@ -28,7 +28,7 @@ import Testing
 
     @Test(arguments: [
         StatusCase(failure: .badRequest, status: 400),
-        StatusCase(failure: .unauthorized, status: 401),
+        StatusCase(failure: .unauthorized, status: 401, challenge: "Bearer realm=\"stubd\""),
         StatusCase(failure: .forbidden, status: 403),
         StatusCase(failure: .notFound, status: 404),
         StatusCase(failure: .serverError, status: 500),

@@ -42,7 +42,8 @@ import Testing
         try await withServer([.get("/a", .text(oneMegabyte))]) { server in
             for _ in 0..<34 { _ = try server.fetch("GET /a") }
 
-            let har = HARExport.json(of: server.stubServer.main.responder.journal.entries(), start: 0)
+            let sandbox = server.stubServer.main
+            let har = HARExport.json(of: sandbox.responder.journal.entries(), start: 0, context: sandbox.context)
 
             let hasBody = har["log"]?["entries"]?.items?.map { $0["response"]?["content"]?["text"] != nil }
             #expect(hasBody == [false, false] + Array(repeating: true, count: 32))

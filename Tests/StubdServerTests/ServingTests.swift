@@ -66,6 +66,15 @@ import Testing
         }
     }
 
+    @Test func aNotModifiedAnswerHasNoFalseLength() async throws {
+        let rules: [StubRule] = [.get("/a", .status(304)), .get("/b", .status(304, headers: ["Content-Length": "11"]))]
+        try await withServer(rules) { server in
+            let heads = try ["/a", "/b"].map { try server.connect().request("GET " + $0).readHead() }
+            #expect(heads.map { $0.headers["Content-Length"] } == [nil, "11"])
+            #expect(heads.allSatisfy { $0.headers["Transfer-Encoding"] == nil })
+        }
+    }
+
     /// This checks only a lower bound on the time, which holds however busy the machine is.
     @Test(arguments: [
         StubResponse.text("x").delayed(by: .milliseconds(200)),

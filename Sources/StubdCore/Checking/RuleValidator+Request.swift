@@ -23,6 +23,7 @@ extension RuleValidator {
         normalized.schemes = matcher.schemes.map(\.normalizedAsScheme)
         normalized.json = matcher.json.flatMap { compactJSON($0) }
         normalized.jsonContains = matcher.jsonContains.flatMap { compactJSON($0) }
+        normalized.graphQL?.variables = matcher.graphQL?.variables.flatMap { compactJSON($0) }
         normalized.anyOf = matcher.anyOf.map { check($0, depth: depth + 1, outerPaths: paths) }
         normalized.allOf = matcher.allOf.map { check($0, depth: depth + 1, outerPaths: paths) }
         normalized.noneOf = matcher.noneOf.map { check($0, depth: depth + 1, outerPaths: paths) }
@@ -40,10 +41,13 @@ extension RuleValidator {
 
     /// Checks the syntax of every condition except those in `matcher.named`.
     private func checkConditions(of matcher: StubMatcher) {
-        let lists = [matcher.methods, matcher.schemes, matcher.hosts, matcher.paths, matcher.jsonTests]
+        let lists = [matcher.methods, matcher.schemes, matcher.hosts, matcher.paths, matcher.bodyTests]
         for condition in lists.joined() { check(condition) }
 
-        let singles = [matcher.rawMethod, matcher.rawPath, matcher.target, matcher.url, matcher.body]
+        let singles = [
+            matcher.rawMethod, matcher.rawPath, matcher.target, matcher.url, matcher.body, matcher.graphQL?.operation,
+            matcher.graphQL?.id,
+        ]
         for case let condition? in singles { check(condition) }
         for name in matcher.extras.values.joined() { check(name) }
     }
@@ -89,10 +93,14 @@ extension RuleValidator {
         case .jsonPath:
             // This checks only the path. The condition on its value is among the parts.
             record(checks.condition(.jsonPath(condition.operand)))
+        case .xPath:
+            record(checks.condition(.xPath(condition.operand, namespaces: condition.namespaces)))
+        case .xml, .before, .after, .sameTime:
+            record(checks.condition(condition))
         case .jsonLike:
             let isJSON = compactJSON(condition.operand) != nil
             if isJSON { record(checks.condition(condition)) }
-        case .equals, .contains, .prefix, .suffix, .base64, .ignoringCase, .absent, .present, .not:
+        case .equals, .contains, .prefix, .suffix, .base64, .ignoringCase, .absent, .present, .not, .prefers, .keepPlus:
             break
         }
         for part in condition.parts { check(part, depth: depth + 1) }

@@ -1,7 +1,7 @@
 extension RuleDecoder {
     private static let conditionKeys: [String] = [
         "contains", "prefix", "suffix", "regex", "base64", "ignoringCase", "absent", "jsonPath", "jsonLike", "not",
-        "allOf", "anyOf", "sha256",
+        "allOf", "anyOf", "sha256", "xml", "xPath", "before", "after", "sameTime", "prefers", "keepPlus",
     ]
 
     /// Reads a condition on text. That is a value to be equal to, or an object with one key, such as `{"prefix": "a"}`.
@@ -33,13 +33,20 @@ extension RuleDecoder {
         case .anyOf: return .anyOf(nestedConditions())
         case .jsonPath: return .allOf(jsonPathConditions(value, depth: depth + 1))
         case .jsonLike: return .allOf(jsonLikeConditions(value))
+        case .xml: return .allOf(xmlConditions(value))
+        case .xPath: return .allOf(xPathConditions(value, depth: depth + 1))
+        case .before, .after, .sameTime: return timeCondition(value, test)
+        case .prefers: return prefersCondition(value)
+        case .keepPlus: return StubText(.keepPlus, parts: [.allOf(nestedConditions())])
         default: return textCondition(test, value)
         }
     }
 
     /// Reads a path, or an object of paths with a condition for each, or a list of those.
     func jsonPathConditions(_ json: JSON?, depth: Int = 0) -> [StubText] {
-        nonEmptyList(json, "jsonPath").flatMap { jsonPathConditions(inItem: $0, depth: depth) }
+        nonEmptyList(json, "jsonPath").flatMap { item in
+            pathConditions(in: item, name: "jsonPath", example: "$.id", depth: depth, make: StubText.jsonPath)
+        }
     }
 
     /// Reads an object such as `{"value": [1, 2], "ignoreOrder": true}`, or a list of those.
@@ -47,18 +54,21 @@ extension RuleDecoder {
         nonEmptyList(json, "jsonLike").compactMap(jsonLikeCondition)
     }
 
-    private func jsonPathConditions(inItem json: JSON, depth: Int) -> [StubText] {
+    /// Reads a path, or an object of paths with a condition for each.
+    func pathConditions(in json: JSON, name: String, example: String, depth: Int, make: (String, StubText?) -> StubText)
+        -> [StubText]
+    {
         if let path = json.string {
-            guard let condition = checkSyntax(of: .jsonPath(path), at: json) else { return [] }
+            guard let condition = checkSyntax(of: make(path, nil), at: json) else { return [] }
             return [condition]
         }
         guard let members = json.members, !members.isEmpty else {
-            let expected = "a path, or an object such as {\"$.id\": \"7\"}"
-            return reader.reportMismatch(json, "\"jsonPath\"", expected: expected) ?? []
+            let expected = "a path, or an object such as {\(example.quoted): \"7\"}"
+            return reader.reportMismatch(json, name.quoted, expected: expected) ?? []
         }
-        return reader.members(json, "\"jsonPath\"").compactMap { member in
+        return reader.members(json, name.quoted).compactMap { member in
             guard let value = condition(member.value, member.key, depth: depth) else { return nil }
-            return checkSyntax(of: .jsonPath(member.key, value), at: member.keyPosition)
+            return checkSyntax(of: make(member.key, value), at: member.keyPosition)
         }
     }
 
@@ -94,7 +104,7 @@ extension RuleDecoder {
     }
 
     /// Returns the condition if the engine accepts it. Otherwise it reports the problem and returns nil.
-    private func checkSyntax(of condition: StubText, at json: JSON) -> StubText? {
+    func checkSyntax(of condition: StubText, at json: JSON) -> StubText? {
         guard let problem = checks.condition(condition) else { return condition }
         reader.reportError(at: json, problem)
         return nil

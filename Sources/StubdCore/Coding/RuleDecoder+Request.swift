@@ -2,7 +2,7 @@ extension RuleDecoder {
     private static let requestKeys: [String] = [
         "method", "scheme", "host", "path", "target", "query", "headers", "cookies", "form", "body", "json",
         "jsonContains", "anyOf", "allOf", "not", "jsonLike", "jsonPath", "pathParameters", "rawMethod", "rawPath",
-        "url", "multipart", "extras",
+        "url", "multipart", "extras", "xml", "xPath", "graphQL",
     ]
 
     /// Reads a request pattern, which is a string such as `"GET /path"` or an object.
@@ -88,7 +88,9 @@ extension RuleDecoder {
         matcher.body = fields["body"].flatMap { condition($0, "body") }
         matcher.json = fields["json"]?.text
         matcher.jsonContains = fields["jsonContains"]?.text
-        matcher.jsonTests = jsonLikeConditions(fields["jsonLike"]) + jsonPathConditions(fields["jsonPath"])
+        matcher.bodyTests = jsonLikeConditions(fields["jsonLike"]) + jsonPathConditions(fields["jsonPath"])
+        matcher.bodyTests += xmlConditions(fields["xml"]) + xPathConditions(fields["xPath"])
+        matcher.graphQL = fields["graphQL"].flatMap(graphQLCondition)
     }
 
     /// Reads one condition or a list of them. `check` reports what is wrong with each, and returns its normal form.

@@ -1,7 +1,7 @@
 extension RuleDecoder {
     private static let responseKeys: [String] =
         ["status", "headers"] + bodyKeys
-        + ["template", "delay", "randomDelay", "bandwidth", "interval", "dribble", "failure", "gate"]
+        + ["template", "delay", "randomDelay", "bandwidth", "interval", "dribble", "failure", "gate", "ranges"]
 
     /// Reads a response, which is the name of a failure or an object.
     ///
@@ -26,6 +26,7 @@ extension RuleDecoder {
         readHeaders(fields["headers"], into: &response)
         report(RuleChecks.finding(inSizeOf: response.headers), at: fields["headers"] ?? json)
 
+        response.servesRanges = reader.bool(fields["ranges"], "\"ranges\"") ?? true
         readTiming(fields, into: &response)
         response.failure = failureOfResponse(fields["failure"])
         if let gateJSON = fields["gate"], let gate = reader.string(gateJSON, "\"gate\"") {

@@ -20,8 +20,11 @@ extension StubMatcher {
             "body": try body?.encoded(),
             "json": try json.map(JSON.parseInRule),
             "jsonContains": try jsonContains.map(JSON.parseInRule),
-            "jsonLike": try encodeJSONTests(.jsonLike),
-            "jsonPath": try encodeJSONTests(.jsonPath),
+            "jsonLike": try encodeBodyTests(.jsonLike),
+            "jsonPath": try encodeBodyTests(.jsonPath),
+            "xml": try encodeBodyTests(.xml),
+            "xPath": try encodeBodyTests(.xPath),
+            "graphQL": try graphQL?.encoded(),
             "anyOf": try Self.encodeNested(anyOf),
             "allOf": try Self.encodeNested(allOf),
             "not": try Self.encodeNested(noneOf),
@@ -79,11 +82,11 @@ extension StubMatcher {
         return .objectUnlessEmpty(members)
     }
 
-    /// The value of a matcher's `jsonPath` or `jsonLike` key.
+    /// The value of a matcher's key such as `jsonPath` or `xml`.
     ///
     /// A condition encodes itself as `{"jsonPath": value}`. The matcher writes that key, so only `value` is kept.
-    private func encodeJSONTests(_ test: StubText.Test) throws(StubError) -> JSON? {
-        let conditions = try jsonTests.filter { $0.test == test }.encoded()
+    private func encodeBodyTests(_ test: StubText.Test) throws(StubError) -> JSON? {
+        let conditions = try bodyTests.filter { $0.test == test }.encoded()
         return .oneOrMany(conditions.compactMap { $0[test.rawValue] })
     }
 
@@ -93,33 +96,12 @@ extension StubMatcher {
     }
 }
 
-extension StubText {
-    /// A string for "equal to", and an object with one key, such as `{"prefix": "a"}`, for any other test.
-    package func encoded() throws(StubError) -> JSON {
-        let value: JSON
-        switch test {
-        case .equals:
-            return .string(operand)
-        case .absent, .present:
-            return .object(["absent": .bool(test == .absent)])
-        case .contains, .prefix, .suffix, .regex, .base64, .sha256, .ignoringCase:
-            value = .string(operand)
-        case .not, .allOf, .anyOf:
-            value = .oneOrMany(try parts.encoded()) ?? .array([])
-        case .jsonPath:
-            if let conditionOnValue = try parts.encoded().first {
-                value = JSON(.object([JSON.Member(operand, conditionOnValue)]))
-            } else {
-                value = .string(operand)
-            }
-        case .jsonLike:
-            value = .object([
-                "value": try JSON.parseInRule(operand),
-                "ignoreOrder": .trueOrOmitted(ignoresOrder),
-                "ignoreExtras": .trueOrOmitted(ignoresExtras),
-            ])
-        }
-        return JSON(.object([JSON.Member(test.rawValue, value)]))
+extension GraphQLCondition {
+    fileprivate func encoded() throws(StubError) -> JSON {
+        .object([
+            "operation": try operation?.encoded(), "variables": try variables.map(JSON.parseInRule),
+            "id": try id?.encoded(),
+        ])
     }
 }
 
@@ -142,11 +124,5 @@ extension [NamedCondition] {
             }
         }
         return .objectUnlessEmpty(members)
-    }
-}
-
-extension [StubText] {
-    fileprivate func encoded() throws(StubError) -> [JSON] {
-        try map { (text) throws(StubError) in try text.encoded() }
     }
 }

@@ -48,6 +48,7 @@ extension StubResponse {
             "bandwidth": bandwidth.map { .string($0.text) },
             "dribble": dribble?.json,
             "failure": failure.map { .string($0.name) },
+            "ranges": servesRanges ? nil : .bool(false),
             "gate": gate.map(JSON.string),
         ])
     }

@@ -4,8 +4,10 @@ extension StubFailure {
     /// 400 with a small JSON error.
     public static let badRequest: StubFailure = jsonError(400, "bad-request")
 
-    /// 401 with a small JSON error.
-    public static let unauthorized: StubFailure = jsonError(401, "unauthorized")
+    /// 401 with a small JSON error, and the challenge that HTTP requires. It is for a `Bearer` token, because a
+    /// challenge for `Basic` hangs URLSession on Linux.
+    public static let unauthorized: StubFailure = jsonError(
+        401, "unauthorized", headers: ["WWW-Authenticate": "Bearer realm=\"stubd\""])
 
     /// 403 with a small JSON error.
     public static let forbidden: StubFailure = jsonError(403, "forbidden")

@@ -140,12 +140,32 @@ extension StubMatcher {
     /// let inEuros = StubMatcher.jsonPath("$.price.currency", "EUR")
     /// ```
     public static func jsonPath(_ path: String, _ value: StubText? = nil) -> StubMatcher {
-        StubMatcher { $0.jsonTests = [.jsonPath(path, value)] }
+        StubMatcher { $0.bodyTests = [.jsonPath(path, value)] }
     }
 
     /// The body is JSON like this, in which a placeholder such as `"${any-string}"` stands for a value.
     public static func jsonLike(_ text: String, ignoreOrder: Bool = false, ignoreExtras: Bool = false) -> StubMatcher {
-        StubMatcher { $0.jsonTests = [.jsonLike(text, ignoreOrder: ignoreOrder, ignoreExtras: ignoreExtras)] }
+        StubMatcher { $0.bodyTests = [.jsonLike(text, ignoreOrder: ignoreOrder, ignoreExtras: ignoreExtras)] }
+    }
+
+    /// The body is this XML document. See ``StubText/xml(_:ignoreOrder:ignoreNamespaces:placeholders:)``.
+    public static func xml(
+        _ text: String, ignoreOrder: Bool = false, ignoreNamespaces: Bool = false, placeholders: Bool = false
+    ) -> StubMatcher {
+        let test = StubText.xml(
+            text, ignoreOrder: ignoreOrder, ignoreNamespaces: ignoreNamespaces, placeholders: placeholders)
+        return StubMatcher { $0.bodyTests = [test] }
+    }
+
+    /// The body is XML in which the XPath finds something. If `value` is given, something found must meet it.
+    ///
+    /// ```swift
+    /// let seventh: StubMatcher = "POST /soap" && .xPath("//order/@id", "7")
+    /// ```
+    public static func xPath(_ path: String, _ value: StubText? = nil, namespaces: [String: String] = [:])
+        -> StubMatcher
+    {
+        StubMatcher { $0.bodyTests = [.xPath(path, value, namespaces: namespaces)] }
     }
 
     private static func named(_ place: NamedCondition.Place, _ name: String, _ values: NamedCondition.Values)

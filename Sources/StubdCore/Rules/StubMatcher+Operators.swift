@@ -37,6 +37,7 @@ extension StubMatcher {
         merge(\.body)
         merge(\.json)
         merge(\.jsonContains)
+        merge(\.graphQL)
         merge(\.anyOf)
 
         for condition in right.named {
@@ -59,7 +60,7 @@ extension StubMatcher {
         merged.extras.merge(right.extras, uniquingKeysWith: +)
 
         // Every item of these lists must hold, so they can simply be joined.
-        merged.jsonTests += right.jsonTests
+        merged.bodyTests += right.bodyTests
         merged.noneOf += right.noneOf
         merged.allOf += right.allOf
 

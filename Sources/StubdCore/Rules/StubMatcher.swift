@@ -34,8 +34,15 @@ public struct StubMatcher: Sendable, Hashable, ExpressibleByStringInterpolation 
     package var body: StubText?
     package var json: String?
     package var jsonContains: String?
-    /// The `jsonPath` and `jsonLike` conditions on the body.
-    package var jsonTests: [StubText] = []
+    /// The `jsonPath`, `jsonLike`, `xml` and `xPath` conditions on the body.
+    package var bodyTests: [StubText] = []
+    /// It has at most one item. A condition is large and few rules have one, so in an array it takes no room in the rest.
+    private var graphQLConditions: [GraphQLCondition] = []
+
+    package var graphQL: GraphQLCondition? {
+        get { graphQLConditions.first }
+        set { graphQLConditions = [newValue].compactMap { $0 } }
+    }
 
     package var anyOf: [StubMatcher] = []
     package var allOf: [StubMatcher] = []

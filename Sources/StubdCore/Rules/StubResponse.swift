@@ -23,6 +23,8 @@ public struct StubResponse: Sendable, Hashable {
     package var body: Body
     /// If true, no `Content-Type` is added. An answer that was recorded without one needs this.
     package var omitsContentType: Bool = false
+    /// If false, a request with a `Range` gets the whole body.
+    package var servesRanges: Bool = true
     package var templating: Templating?
     package var randomDelay: RandomDelay?
     package var dribble: Dribble?

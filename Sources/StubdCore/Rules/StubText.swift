@@ -8,20 +8,29 @@ public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
     /// and `present` as `{"absent": false}`.
     package enum Test: String, CaseIterable {
         case equals, contains, prefix, suffix, regex, base64, sha256, ignoringCase, absent, present
-        case jsonPath, jsonLike
+        case jsonPath, jsonLike, xml, xPath
+        case before, after, sameTime, prefers, keepPlus
         case not, allOf, anyOf
+    }
+
+    /// A setting of a test. The raw value is its key in a rule file.
+    package enum Option: String {
+        case ignoreOrder, ignoreExtras, ignoreNamespaces, placeholders
+        case namespaces, markup
+        case format, truncateExpected, truncateActual
     }
 
     package let test: Test
     /// The text that the test uses, such as the prefix, the regex or the JSONPath.
     package let operand: String
-    /// The nested conditions of `not`, `allOf` and `anyOf`. For `jsonPath`, the condition on the value found, if any.
+    /// The nested conditions of `not`, `allOf` and `anyOf`. For `jsonPath` and `xPath`, the condition on the value
+    /// found, if any. For `prefers`, the media types on offer.
     package let parts: [StubText]
-    // The options of `jsonLike`.
-    package private(set) var ignoresOrder: Bool = false
-    package private(set) var ignoresExtras: Bool = false
+    /// A switch that is on has the value `true`, and one that is off has none. `namespaces` is a JSON object.
+    private let options: [Option: String]
 
-    package init(_ test: Test, _ operand: String = "", parts: [StubText] = []) {
+    package init(_ test: Test, _ operand: String = "", parts: [StubText] = [], options: [Option: String?] = [:]) {
+        self.options = options.compactMapValues { $0 }
         self.test = test
         self.operand = operand
         self.parts = parts
@@ -72,10 +81,7 @@ public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
 
     /// The text is JSON like this, in which a placeholder such as `"${any-string}"` stands for a value.
     public static func jsonLike(_ text: String, ignoreOrder: Bool = false, ignoreExtras: Bool = false) -> StubText {
-        var condition = StubText(.jsonLike, text)
-        condition.ignoresOrder = ignoreOrder
-        condition.ignoresExtras = ignoreExtras
-        return condition
+        StubText(.jsonLike, text, options: switches([.ignoreOrder: ignoreOrder, .ignoreExtras: ignoreExtras]))
     }
 
     /// The condition does not hold. A missing header, query item, cookie or form field meets this.
@@ -89,6 +95,14 @@ public struct StubText: Sendable, Hashable, ExpressibleByStringInterpolation {
     /// The value meets one of these.
     public static func anyOf(_ conditions: [StubText]) -> StubText {
         conditions.count == 1 ? conditions[0] : StubText(.anyOf, parts: conditions)
+    }
+
+    package func option(_ option: Option) -> String? { options[option] }
+
+    package func has(_ option: Option) -> Bool { options[option] != nil }
+
+    package static func switches(_ switches: [Option: Bool]) -> [Option: String?] {
+        switches.mapValues { $0 ? "true" : nil }
     }
 
     /// The names in braces, if this is a path. `/users/{user}/receipts/{id}` has `user` and `id`.

@@ -6,8 +6,13 @@ struct JSONShape {
     private static let anyKey: String = "*"
 
     private let values: [JSON]
+    /// Whether a string with a tag in it stands for any value.
+    private let isTemplate: Bool
 
-    init(_ values: [JSON]) { self.values = values }
+    init(_ values: [JSON], isTemplate: Bool = false) {
+        self.values = values.filter { !(isTemplate && $0.string?.holdsTemplateTag == true) }
+        self.isTemplate = isTemplate
+    }
 
     /// How the service's shape differs from this one, which is the stub's.
     func differences(to real: JSONShape, at path: String) -> [DriftRow.Difference] {
@@ -38,7 +43,8 @@ struct JSONShape {
                 .note("the service's list is empty, so its items were not compared", at: path, offset: first.offset)
             ]
         }
-        return JSONShape(items).differences(to: JSONShape(Array(realLists.joined())), at: path + "[*]")
+        return JSONShape(items, isTemplate: isTemplate).differences(
+            to: JSONShape(Array(realLists.joined())), at: path + "[*]")
     }
 
     private func differencesOfMembers(to real: JSONShape, at path: String) -> [DriftRow.Difference] {
@@ -53,7 +59,8 @@ struct JSONShape {
             let keyPath = key == Self.anyKey ? path + ".*" : path.appending(key: key)
             let offset = ownValues[0].offset
             if let realValues = realValuesByKey[key] {
-                differences += JSONShape(ownValues).differences(to: JSONShape(realValues), at: keyPath)
+                differences += JSONShape(ownValues, isTemplate: isTemplate).differences(
+                    to: JSONShape(realValues), at: keyPath)
             } else if key == Self.anyKey {
                 differences.append(.note("the service has no entry, so none was compared", at: keyPath, offset: offset))
             } else if ownValues.count < objects.count {
@@ -79,8 +86,13 @@ struct JSONShape {
         return valuesByKey
     }
 
-    /// Whether a key is a number, a date or an id, and so is no field's name. A name has few digits, as `sha256` does.
+    /// Whether a key is a number, a date or an id, and so is no field's name. A name has few digits, as `sha256` does,
+    /// or has them after a word and an underscore, as `iso_3166_1` does.
     private static func isData(_ key: String) -> Bool {
+        let (word, number) = key.cut(at: "_")
+        let isNumberedWord = number?.utf8.allSatisfy { $0.isDigit || $0 == UInt8(ascii: "_") } ?? false
+        if isNumberedWord, word.utf8.allSatisfy(\.isLetter) { return false }
+
         let digitCount = key.utf8.count(where: \.isDigit)
         return digitCount > 4 || (digitCount > 0 && !key.utf8.contains(where: \.isLetter))
     }

@@ -42,12 +42,25 @@ struct RuleRequest {
         var items = [writtenQuery].compactMap { $0 }
         for condition in conditions(in: .query) {
             for text in condition.values.texts where text != .absent && text.test != .not {
-                items.append(
-                    Self.encoded(condition.name) + "=" + Self.encoded(try value(named: condition.name, meeting: text)))
+                items.append(Self.item(condition.name, try value(named: condition.name, meeting: text)))
             }
         }
+        items += extraNames.compactMap { name in parameters[name].map { Self.item(name, $0) } }
+
+        // A rule escapes these two, which a client sends as they are.
+        path = path.replacing("/%3A", with: "/:").replacing("%2A", with: "*")
         let encodedPath = PercentEncoding.encode(path.utf8) { $0 > ASCII.space && $0.isASCIIByte }
         return encodedPath + (items.isEmpty ? "" : "?" + items.joined(separator: "&"))
+    }
+
+    /// The query items that the rule allows and for which no value is given, such as a recording's signature.
+    var unfilledExtras: [String] { extraNames.filter { parameters[$0] == nil && $0 != "_" } }
+
+    private var extraNames: [String] { (stub.rule.request.extras[.query] ?? []).compactMap(\.exactText) }
+
+    /// An item with no value is sent as its name alone, as in `?wsdl`.
+    private static func item(_ name: String, _ value: String) -> String {
+        value.isEmpty ? encoded(name) : encoded(name) + "=" + encoded(value)
     }
 
     private func conditions(in place: NamedCondition.Place) -> [NamedCondition] {

@@ -10,7 +10,9 @@ package struct ServiceDrift {
     /// After this many errors in a row, a service is taken to be down. Each may have cost a whole timeout.
     private static let mostErrorsInARow: Int = 3
     /// Hiding a shorter text, such as the `2` of an `API-Version` header, would garble the messages.
-    private static let shortestHiddenText: Int = 6
+    private static let shortestHiddenText: Int = 4
+    /// With one of these, a server treats a GET as another method.
+    private static let overrideHeaders: [String] = ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"]
 
     private let setup: Setup
     private let stubs: [CheckedRule]
@@ -63,6 +65,13 @@ package struct ServiceDrift {
         switch fetch(call) {
         case .success(let real):
             errorsInARowByOrigin[origin] = 0
+            let missingNames = RuleRequest(for: stub, parameters: parameters).unfilledExtras
+            if let name = missingNames.first, (400..<500).contains(real.status),
+                !answers.contains(where: { $0.status == real.status })
+            {
+                throw Unchecked(
+                    "the service gives \(real.status) with no \(name.quoted); pass --param \(name.excerpt())=VALUE")
+            }
             // The service's answer may be any step of a sequence.
             return DriftRow(stub, differences: answers.map { differences(from: $0, to: real) }.nearest ?? [])
         case .failure(let error):
@@ -76,6 +85,9 @@ package struct ServiceDrift {
     private func call(for stub: CheckedRule, answers: [StubAnswer]) throws(Unchecked) -> UpstreamCall {
         let ruleRequest = RuleRequest(for: stub, parameters: parameters)
         let target = try ruleRequest.target()
+        if let name = Self.overrideHeaders.first(where: { ruleRequest.headers[$0] != nil }) {
+            throw Unchecked("its header \(name) asks for another method, and drift sends only GET")
+        }
 
         // A rule that refuses its request, or that asks for a header to be absent, is not about the user's credentials.
         var addedHeaders = answers.allSatisfy { [401, 403].contains($0.status) } ? [:] : userHeaders
@@ -84,8 +96,9 @@ package struct ServiceDrift {
             addedHeaders[condition.name] = nil
         }
 
+        let jsonType = MediaType.isJSON(answers[0].mediaType) ? answers[0].mediaType : MediaType.json
         let defaults: StubHeaders = [
-            "Accept": answers[0].json == nil ? "*/*" : "application/json, */*;q=0.5",
+            "Accept": answers[0].json == nil ? "*/*" : "\(jsonType), */*;q=0.5",
             "User-Agent": "stubd/\(stubdVersion)",
         ]
         let host: StubHeaders = ["Host": stub.host ?? "localhost"]
@@ -150,6 +163,7 @@ package struct ServiceDrift {
             let found = real.body == .empty ? "no body" : "a body that is not JSON"
             return [.drift("the stub has JSON, and the service gives \(found)", at: "$")]
         }
-        return stub.located(JSONShape([json]).differences(to: JSONShape([realJSON]), at: "$"))
+        return stub.located(
+            JSONShape([json], isTemplate: stub.isTemplate).differences(to: JSONShape([realJSON]), at: "$"))
     }
 }

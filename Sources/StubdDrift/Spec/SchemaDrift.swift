@@ -28,8 +28,7 @@ struct SchemaDrift {
     }
 
     private func differences(of value: JSON, from schemas: [JSON], at path: String) throws(Problem) -> [Difference] {
-        var set = SchemaSet()
-        for schema in schemas { try set.add(schema, from: document) }
+        let set = try SchemaSet(schemas, from: document).addingSubtype(of: value, from: document)
         if value.isNull, set.nullIfAllowed != nil { return [] }
 
         // Each value has a budget of its own, so that a long list does not use it up.
@@ -84,9 +83,11 @@ struct SchemaDrift {
         for alternative in choice.alternatives { try together.add(alternative, from: document) }
         let describedPaths = Set(
             together.all("properties").flatMap { $0.members ?? [] }.map { path.appending(key: $0.key) })
+        let isExclusive =
+            choice.discriminator != nil || together.all("additionalProperties").contains { $0.bool == false }
         let withoutDescribed = candidates.map { found in
             found.filter {
-                choice.discriminator != nil || $0.message != Self.goneMessage || !describedPaths.contains($0.path ?? "")
+                isExclusive || $0.message != Self.goneMessage || !describedPaths.contains($0.path ?? "")
             }
         }
 
@@ -97,7 +98,7 @@ struct SchemaDrift {
 
     /// The one that the value's discriminating property names, or else all.
     private static func alternatives(of choice: SchemaSet.Choice, for value: JSON) -> [JSON] {
-        guard let property = choice.discriminator?["propertyName"]?.string, let name = value[property]?.string else {
+        guard let property = choice.discriminator?.discriminatingProperty, let name = value[property]?.string else {
             return choice.alternatives
         }
         let target = choice.discriminator?["mapping"]?[name] ?? .string(name)
@@ -114,6 +115,9 @@ struct SchemaDrift {
     {
         let properties = set.all("properties").flatMap { $0.members ?? [] }
         let requiredKeys = Set(set.all("required").flatMap { $0.items ?? [] }.compactMap(\.string))
+        let isOpen = set.all("unevaluatedProperties").contains { $0.bool != false }
+        let conditional = try SchemaSet(set.all("then") + set.all("else"), from: document)
+        let otherKeys = requiredKeys.union(conditional.all("properties").flatMap { $0.members ?? [] }.map(\.key))
 
         var found: [Difference] = []
         for member in object.members ?? [] {
@@ -121,7 +125,8 @@ struct SchemaDrift {
             let schemas = set.schemas.flatMap { validator.schemas(ofKey: member.key, in: $0) }
             let describing = schemas.filter { $0.bool != false }
             // An object for which the spec lists no field is free to have any.
-            if describing.isEmpty, !properties.isEmpty || !schemas.isEmpty {
+            let isUnlisted = !properties.isEmpty && !isOpen && !otherKeys.contains(member.key)
+            if describing.isEmpty, isUnlisted || !schemas.isEmpty {
                 found.append(.drift(Self.goneMessage, at: keyPath, offset: member.keyOffset))
             } else {
                 found += try differences(of: member.value, from: describing, at: keyPath)
@@ -174,12 +179,29 @@ struct SchemaDrift {
         if isTemplate, value.string?.holdsTemplateTag == true { return [] }
 
         let caseLists = set.all("enum").compactMap(\.items) + set.all("const").map { [$0] }
-        if caseLists.contains(where: { cases in !cases.contains { SchemaValidator.areEqual($0, value) } }) {
+        let isAmongCases = caseLists.allSatisfy { cases in cases.contains { validator.isCase($0, equalTo: value) } }
+        if !isAmongCases, value.string != DriftRow.hiddenText {
             return [.drift("the stub has a value that is not among the spec's cases", at: path, offset: value.offset)]
         }
 
         // A made-up or redacted value often breaks a pattern or a bound, and does no harm by that.
         if set.schemas.allSatisfy({ validator.fitsOwnKeywords(value, $0) }) { return [] }
         return [.note("the stub's value is outside the spec's limits", at: path, offset: value.offset)]
+    }
+}
+
+extension SchemaSet {
+    /// A value of a schema with a discriminator also has the fields of the subtype that it names.
+    fileprivate func addingSubtype(of value: JSON, from document: OpenAPIDocument) throws(OpenAPIDocument.Problem)
+        -> SchemaSet
+    {
+        guard choices.isEmpty, let base = schemas.first(where: { $0["discriminator"] != nil }),
+            let property = base["discriminator"]?.discriminatingProperty,
+            let subtype = document.subtypes(of: base).first(where: { $0.name == value[property]?.string })
+        else { return self }
+
+        var set = self
+        try set.add(subtype.schema, from: document)
+        return set
     }
 }

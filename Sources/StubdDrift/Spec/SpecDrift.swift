@@ -51,7 +51,7 @@ package struct SpecDrift {
         let path = Self.samplePath(for: address.path)
         var found: [DriftRow.Difference] = []
         for method in stub.methods.isEmpty ? [anyMethod(of: path)] : stub.methods {
-            guard let operation = operation(method, path) else {
+            guard let operation = operation(method, path) ?? operation(method, coveredBy: address.path) else {
                 found.append(
                     .drift("the spec has no \(stub.methods.isEmpty ? "such path" : "\(method) for this path")"))
                 continue
@@ -78,6 +78,17 @@ package struct SpecDrift {
     private func operation(_ method: String, _ path: String) -> OpenAPISpec.Operation? {
         let id = operationRules.idOfRule(answering: HTTPRequest(method: method, target: path))
         return id.flatMap { Int($0) }.map { spec.operations[$0] }
+    }
+
+    /// The first operation whose path a rule's wildcard stands for, as `/users/*` does for `/users/me`.
+    private func operation(_ method: String, coveredBy pattern: String) -> OpenAPISpec.Operation? {
+        let rule = StubRule.when(StubMatcher { $0.paths = [.equals(pattern)] }, .status(200))
+        guard pattern != Self.samplePath(for: pattern), let rules = try? RuleSet(rules: [("", rule)], context: context)
+        else { return nil }
+
+        let paths = spec.operations.lazy.flatMap(\.matcher.paths).map { Self.samplePath(for: $0.operand) }
+        let covered = paths.filter { rules.idOfRule(answering: HTTPRequest(method: method, target: $0)) != nil }
+        return covered.compactMap { operation(method, $0) }.first
     }
 
     /// These are only notes, since a spec describes an API key or an object's fields in other places.

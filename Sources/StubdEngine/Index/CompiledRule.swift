@@ -12,13 +12,19 @@ final class CompiledRule: Sendable {
     let setsState: Bool
     let isAlwaysQuickToAnswer: Bool
 
+    /// Whether it competes with the rules of the files as one of them. That is so for those, and for the mappings that
+    /// WireMock's admin API adds. Any other added rule beats them all.
+    let ranksWithFiles: Bool
     let source: StubRule
     let pattern: RequestPattern
     /// The segments of its path, if it has exactly one path and that path has no `**`. In the search for the rules
     /// nearest to an unmatched request, `MissReport` can dismiss most rules by these segments alone.
     let fixedLengthPath: [PathPattern.Segment]?
 
-    init(_ rule: StubRule, id: String, batch: Int, order: Int, context: WorkContext, cache: inout ResponseCache)
+    init(
+        _ rule: StubRule, id: String, batch: Int, order: Int, ranksWithFiles: Bool = false, context: WorkContext,
+        cache: inout ResponseCache
+    )
         throws(StubError)
     {
         guard !rule.responses.isEmpty else { throw StubError(.invalidInput, "the rule \(id) has no response") }
@@ -26,6 +32,7 @@ final class CompiledRule: Sendable {
         self.id = id
         self.batch = batch
         self.order = order
+        self.ranksWithFiles = ranksWithFiles || batch == 0
         source = rule
         pattern = try RequestPattern(rule, context: context)
         setsState = !rule.newState.isEmpty

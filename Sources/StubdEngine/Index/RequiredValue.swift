@@ -6,6 +6,9 @@ enum RequiredValue {
     case named(NamedCondition.Place, name: [UInt8], value: [UInt8])
     /// The content of a part of a multipart body.
     case part([UInt8])
+    /// The name of a GraphQL operation, or the id of a persisted query.
+    case graphQLName([UInt8])
+    case graphQLVariable(JSONLeaf)
     /// The path with the query, or the whole URL.
     case address([UInt8])
     case body([UInt8])
@@ -20,9 +23,9 @@ enum RequiredValue {
             hasher.combine(place)
             hasher.combine(place == .headers ? name.map(\.asciiLowercased) : name)
             hasher.combine(value[...].digest)
-        case .part(let bytes), .address(let bytes), .body(let bytes):
+        case .part(let bytes), .graphQLName(let bytes), .address(let bytes), .body(let bytes):
             return bytes[...].digest
-        case .jsonLeaf(let leaf):
+        case .jsonLeaf(let leaf), .graphQLVariable(let leaf):
             return leaf.hash
         case .atJSONPath(_, let spelling, let value):
             hasher.combine(spelling)
@@ -42,6 +45,11 @@ extension Condition {
             return Self.requiredValues(of: conditions, named: name, in: place)
         case .parts(let pattern):
             return pattern.parts.compactMap { $0.content?.exactValue }.map(RequiredValue.part)
+        case .graphQLOperation(let condition?), .graphQLID(let condition):
+            guard let value = condition.exactValue else { return [] }
+            return [.graphQLName(value)]
+        case .graphQLVariables(let expected):
+            return JSONComparison.subset.requiredLeaves(of: expected).map(RequiredValue.graphQLVariable)
         case .target(let condition), .url(let condition):
             guard let value = condition.exactValue else { return [] }
             return [.address(value)]
@@ -50,7 +58,7 @@ extension Condition {
         case .json(let expected, let comparison):
             return comparison.requiredLeaves(of: expected).map(RequiredValue.jsonLeaf)
         case .exactMethod, .method, .rawMethod, .state, .scheme, .host, .path, .pathParameter, .rawPath, .onlyNames,
-            .anyOf, .not:
+            .anyOf, .not, .graphQLOperation(nil):
             return []
         }
     }

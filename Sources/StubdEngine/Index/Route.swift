@@ -78,9 +78,10 @@ final class Route: Sendable {
     }
 
     private static func rank(of rule: CompiledRule, host: HostPattern?, path: PathPattern?) -> Rank {
+        let batch = rule.ranksWithFiles ? 0 : rule.batch
         // It does not matter how specific a `lastWins` rule is, so all those of one batch and priority tie.
         if rule.source.lastWins {
-            return Rank(batch: rule.batch, priority: rule.source.priority, host: .lastWins, path: [], conditionCount: 0)
+            return Rank(batch: batch, priority: rule.source.priority, host: .lastWins, path: [], conditionCount: 0)
         }
 
         var hostRank = HostRank.anyHost
@@ -92,7 +93,7 @@ final class Route: Sendable {
             }
         }
         return Rank(
-            batch: rule.batch, priority: rule.source.priority, host: hostRank,
+            batch: batch, priority: rule.source.priority, host: hostRank,
             path: path?.specificity ?? PathPattern.noPathSpecificity, conditionCount: conditionCount)
     }
 }

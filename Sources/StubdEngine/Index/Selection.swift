@@ -57,7 +57,7 @@ enum Selection {
                 view.hasSkippedSlowWork = true
                 return
             }
-            guard route.matches(view) else { return }
+            guard route.matches(view), !view.hides(route.rule) else { return }
 
             if let best, best.rank == route.rank {
                 tiedWithBest.append(route)
@@ -67,9 +67,9 @@ enum Selection {
             }
         }
 
-        // Any added rule that matches beats all the rules of the files.
+        // An added rule that matches usually beats all the rules of the files.
         added.forEachCandidate(for: view, consider)
-        if best == nil {
+        if best?.rule.ranksWithFiles != false {
             files.index.forEachCandidate(for: view, consider)
         }
 
@@ -82,7 +82,7 @@ enum Selection {
 
     /// Chooses among matching routes of the same rank.
     private static func breakTie(between tied: [Route], for view: RequestView) -> Selection {
-        var routes = tied.sorted { $0.rule.order < $1.rule.order }
+        var routes = tied.sorted { ($0.rule.batch, $0.rule.order) < ($1.rule.batch, $1.rule.order) }
         // `lastWins` is a part of the rank, so either all of these rules have it or none has.
         if routes[0].rule.source.lastWins {
             routes.reverse()

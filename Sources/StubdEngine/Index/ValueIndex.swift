@@ -10,6 +10,7 @@ struct ValueIndex: Sendable {
     // What the routes are filed under. A lookup decodes no other part of a request.
     private var places: Set<NamedCondition.Place> = []
     private var usesParts: Bool = false
+    private var usesGraphQL: Bool = false
     private var usesAddress: Bool = false
     private var usesBody: Bool = false
     /// The `pathHash` of each leaf.
@@ -28,6 +29,7 @@ struct ValueIndex: Sendable {
         switch rarest.value {
         case .named(let place, _, _): places.insert(place)
         case .part: usesParts = true
+        case .graphQLName, .graphQLVariable: usesGraphQL = true
         case .address: usesAddress = true
         case .body: usesBody = true
         case .jsonLeaf(let leaf): leafPaths.insert(leaf.pathHash)
@@ -56,8 +58,12 @@ struct ValueIndex: Sendable {
         }
         if usesParts {
             for part in view.parts ?? [] {
-                visit(.part(part.content))
+                visit(.part(view.text(of: part)))
             }
+        }
+        if usesGraphQL, let call = view.graphQL {
+            for value in [call.name, call.id] { visit(.graphQLName((value ?? "").bytes)) }
+            call.variables.forEachLeaf { visit(.graphQLVariable($0)) }
         }
         if usesAddress {
             for address in [view.target] + view.urls {
@@ -66,6 +72,7 @@ struct ValueIndex: Sendable {
         }
         if usesBody {
             visit(.body(view.body))
+            if view.text != view.body { visit(.body(view.text)) }
         }
         if !leafPaths.isEmpty || !jsonPaths.isEmpty, let json = try? view.json.get() {
             forEachLeaf(of: json, visit)

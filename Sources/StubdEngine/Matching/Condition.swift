@@ -30,13 +30,21 @@ indirect enum Condition: Sendable {
     case onlyNames(AllowedNames)
     case body(TextCondition)
     case json(JSON, JSONComparison)
+    /// The request is GraphQL, and its operation's name meets the condition, if there is one.
+    case graphQLOperation(TextCondition?)
+    case graphQLID(TextCondition)
+    case graphQLVariables(JSON)
     case anyOf([RequestPattern])
     case not(RequestPattern)
 
     var cost: MatchingCost {
         switch self {
-        case .exactMethod, .state, .json:
+        case .exactMethod, .state, .json, .graphQLVariables:
             .low
+        case .graphQLOperation(let text):
+            text?.cost ?? .low
+        case .graphQLID(let text):
+            text.cost
         case .rawMethod(let text), .rawPath(let text), .target(let text), .url(let text), .body(let text),
             .pathParameter(_, _, let text), .anyValue(_, _, let text):
             text.cost
@@ -98,6 +106,13 @@ indirect enum Condition: Sendable {
         case .json(let expected, let comparison):
             guard case .success(let actual) = view.json else { return false }
             return comparison.difference(expected, actual, tables: view.jsonKeyTables) == nil
+        case .graphQLOperation(let condition):
+            guard let call = view.graphQL else { return false }
+            return condition?.matches(call.name?.bytes, of: view) ?? true
+        case .graphQLID(let condition):
+            return condition.matches(view.graphQL?.id?.bytes, of: view)
+        case .graphQLVariables(let expected):
+            return JSONComparison.subset.difference(expected, view.graphQL?.variables ?? .null) == nil
         case .anyOf(let patterns):
             return patterns.contains { $0.matches(view, ignoringHost: ignoringHost) }
         case .not(let pattern):

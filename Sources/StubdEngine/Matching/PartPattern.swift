@@ -27,7 +27,8 @@ struct PartPattern: Sendable {
                 let values = part.headers.values(of: name).map(\.bytes)
                 return conditions.allSatisfy { $0.matchesOne(of: values, in: view) }
             }
-            return hasHeaders && content?.matches(part.content, of: view) != false
+            guard hasHeaders, let content else { return hasHeaders }
+            return content.matches(content.comparesBytes ? part.content : view.text(of: part), of: view)
         }
     }
 

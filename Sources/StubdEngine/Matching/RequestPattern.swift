@@ -56,7 +56,22 @@ struct RequestPattern: Sendable {
         try addNamedConditions(of: matcher, parameterPaths: parameterPaths, context: context)
         try addExtrasConditions(of: matcher, context: context)
         try addBodyConditions(of: matcher, context: context)
+        if let graphQL = matcher.graphQL { try addConditions(of: graphQL, context: context) }
         try addNestedConditions(of: matcher, parameterPaths: parameterPaths, context: context)
+    }
+
+    /// Each part that is given counts as one condition, so that the rule which says more wins.
+    private mutating func addConditions(of graphQL: GraphQLCondition, context: WorkContext) throws(StubError) {
+        otherConditions.append(.graphQLOperation(nil))
+        if let operation = graphQL.operation {
+            otherConditions.append(.graphQLOperation(try TextCondition(operation, context: context)))
+        }
+        if let id = graphQL.id {
+            otherConditions.append(.graphQLID(try TextCondition(id, context: context)))
+        }
+        if let variables = graphQL.variables {
+            otherConditions.append(.graphQLVariables(try JSON(ofRule: variables)))
+        }
     }
 
     private mutating func addMethodConditions(of matcher: StubMatcher, context: WorkContext) throws(StubError) {
@@ -126,9 +141,9 @@ struct RequestPattern: Sendable {
             otherConditions.append(.json(try JSON(ofRule: text), JSONComparison(allowsExtras: false)))
         }
         if let text = matcher.jsonContains {
-            otherConditions.append(.json(try JSON(ofRule: text), JSONComparison(allowsExtras: true)))
+            otherConditions.append(.json(try JSON(ofRule: text), .subset))
         }
-        otherConditions += try TextCondition.compile(matcher.jsonTests, context: context).map(Condition.body)
+        otherConditions += try TextCondition.compile(matcher.bodyTests, context: context).map(Condition.body)
     }
 
     private mutating func addNestedConditions(of matcher: StubMatcher, parameterPaths: [StubText], context: WorkContext)

@@ -28,6 +28,11 @@ final class RequestView {
     /// is one run of the code under test in a table or a sweep.
     var fingerprint: RequestFingerprint?
 
+    /// The ids of the files' rules that do not count. Nil if all count, as they nearly always do.
+    var hiddenRuleIDs: Set<String>?
+
+    func hides(_ rule: CompiledRule) -> Bool { hiddenRuleIDs?.contains(rule.id) ?? false }
+
     /// False on a thread that all sandboxes share. A lookup there passes over whatever may be slow.
     var allowsSlowWork: Bool = true
     /// Whether a lookup has passed something over, so that its result must not be used.
@@ -129,18 +134,33 @@ final class RequestView {
     /// The body, decompressed if it was sent compressed.
     private(set) lazy var body: [UInt8] = request.unpackedBody(context: context)
 
+    /// The body in UTF-8, if it declares another charset. Otherwise it is the same as `body`.
+    private(set) lazy var text: [UInt8] = inUTF8(body)
+
+    /// Converts bytes from the charset that the body declares.
+    func inUTF8(_ bytes: [UInt8]) -> [UInt8] { context.text(bytes, declaredBy: request.headers["Content-Type"]) }
+
     private(set) lazy var json: Result<JSON, JSONSyntaxError> = Result { () throws(JSONSyntaxError) in
-        try context.parseJSON(body)
+        try context.parseJSON(text)
     }
+
+    private(set) lazy var xml: XMLSource = XMLSource(text, context: context)
+
+    private(set) lazy var graphQL: GraphQLCall? = GraphQLCall(in: self)
 
     private(set) lazy var jsonKeyTables: JSONKeyTables = JSONKeyTables()
 
     /// The body as templates read it.
-    private(set) lazy var bodyText: String = body.lossyText
+    private(set) lazy var bodyText: String = text.lossyText
 
     /// Nil unless the body is multipart.
     private(set) lazy var parts: [MultipartPart]? = MultipartPart.all(
         in: body, contentType: request.headers["Content-Type"])
+
+    /// A part's content in UTF-8, if the part declares another charset.
+    func text(of part: MultipartPart) -> [UInt8] {
+        context.text(part.content, declaredBy: part.headers["Content-Type"])
+    }
 
     /// The SHA-256 digest of one of the request's values. Many rules may ask for that of one large upload.
     func sha256(of value: [UInt8]) -> String {
@@ -155,7 +175,9 @@ final class RequestView {
 
     private(set) lazy var query: [PercentEncoding.Pair] = PercentEncoding.pairs(in: request.query.bytes)
 
-    private(set) lazy var form: [PercentEncoding.Pair] = PercentEncoding.pairs(in: body)
+    private(set) lazy var form: [PercentEncoding.Pair] = PercentEncoding.pairs(in: body).map {
+        (inUTF8($0.name), inUTF8($0.value))
+    }
 
     private(set) lazy var cookies: [PercentEncoding.Pair] = request.headers.cookies
 

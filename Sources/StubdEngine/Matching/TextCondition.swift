@@ -8,11 +8,17 @@ struct TextCondition: Sendable {
     private indirect enum Compiled {
         case bytes([UInt8])
         case regex(Pattern)
-        /// The parts of `not`, `allOf` or `anyOf`.
+        /// The parts of `not`, `allOf`, `anyOf` or `keepPlus`.
         case combination([TextCondition])
         /// A JSONPath, and the condition for what it finds. With no condition, it only has to find something.
         case jsonPath(JSONPath, TextCondition?)
         case jsonLike(JSON, JSONComparison)
+        case xml(XMLComparison, WorkContext)
+        /// An XPath, and the condition for what it finds. With no condition, its result only has to count as true.
+        case xPath(XPath, TextCondition?, WorkContext)
+        case time(TimeComparison)
+        /// The media types on offer.
+        case prefers([String])
     }
 
     private enum Outcome {
@@ -64,7 +70,17 @@ struct TextCondition: Sendable {
             compiled = .regex(try Pattern(source.operand, context: context))
         case .ignoringCase:
             compiled = .regex(try Pattern("(?i)" + source.operand.regexEscaped, context: context))
-        case .not, .allOf, .anyOf:
+        case .xml:
+            compiled = .xml(try XMLComparison(like: source, context: context), context)
+        case .xPath:
+            let path = try XPath(source.operand, namespaces: source.namespaces, context: context)
+            compiled = .xPath(path, try Self.compile(source.parts, context: context).first, context)
+        case .before, .after, .sameTime:
+            compiled = .time(try TimeComparison(source))
+        case .prefers:
+            let offers = source.parts.map(\.operand)
+            compiled = .prefers(offers.contains(source.operand) ? offers : offers + [source.operand])
+        case .not, .allOf, .anyOf, .keepPlus:
             compiled = .combination(try Self.compile(source.parts, context: context))
         case .jsonPath:
             let path = try JSONPath(source.operand, context: context)
@@ -92,10 +108,14 @@ struct TextCondition: Sendable {
     }
 
     func matchesBody(of view: RequestView) -> Bool {
-        if outcome(for: view.body, of: view, isBody: true) == .match { return true }
-        // Exact bytes may also be those of the body as it was sent, before decompression.
+        if outcome(for: comparesBytes ? view.body : view.text, of: view, isBody: true) == .match { return true }
+        // An exact body may also be written as it was sent: before its charset is converted, or before decompression.
+        if source.test == .equals { return matches(view.body) }
         return source.test == .base64 && matches(view.request.body)
     }
+
+    /// Whether it is about bytes, which no charset changes.
+    var comparesBytes: Bool { source.test == .base64 || source.test == .sha256 }
 
     /// Whether checking the value takes more steps than the config allows.
     func givesUp(on value: [UInt8]) -> Bool { outcome(for: value, of: nil) == .gaveUp }
@@ -114,14 +134,33 @@ struct TextCondition: Sendable {
                 case .failure: "no end within limits.jsonPathSteps"
                 }
             return "expected \(expected) at \(source.operand.excerpt()), got \(actual)"
-        case .bytes, .regex, .combination:
+        case .bytes, .regex, .combination, .xml, .xPath, .time, .prefers:
             return nil
+        }
+    }
+
+    /// Where and how a body fails an `xml` or `xPath` condition. Nil for the other conditions.
+    func xmlDifference(in view: RequestView) -> String? {
+        do {
+            switch compiled {
+            case .xml(let comparison, _):
+                return try comparison.difference(from: view.xml)
+            case .xPath(let path, let condition, _):
+                let found = try path.find(in: view.xml, asMarkup: findsMarkup).texts.first?.quoted ?? "nothing"
+                return
+                    "expected \(condition?.expectation() ?? "something") at \(source.operand.excerpt()), got \(found)"
+            case .bytes, .regex, .combination, .jsonLike, .jsonPath, .time, .prefers:
+                return nil
+            }
+        } catch {
+            return "cannot read or search the body as XML: \(error)"
         }
     }
 
     var cost: MatchingCost {
         switch compiled {
-        case .bytes: .low
+        case .bytes, .time, .prefers: .low
+        case .xml, .xPath: .high
         case .regex: source.test == .ignoringCase ? .low : .regex
         case .combination(let parts): parts.highestCost(\.cost)
         case .jsonPath: .high
@@ -145,7 +184,7 @@ struct TextCondition: Sendable {
         case .jsonPath(let path, let condition):
             guard let value = condition?.exactValue else { return [] }
             return [.atJSONPath(path, spelling: source.operand, value: value)]
-        case .regex, .combination:
+        case .regex, .combination, .xml, .xPath, .time, .prefers:
             return []
         }
     }
@@ -165,6 +204,8 @@ struct TextCondition: Sendable {
             if source.test == .absent { return Outcome(isMatch: isAbsent) }
             if source.test == .present { return Outcome(isMatch: !isAbsent) }
             guard let value else { return .noMatch }
+            // A form's fields are compared in UTF-8, so the bytes that a rule has for one are converted too.
+            if source.test == .base64, let view, value == view.inUTF8(operand) { return .match }
             guard source.test == .sha256 else { return Outcome(isMatch: compare(value, with: operand)) }
             let digest = view?.sha256(of: value) ?? SHA256.hex(of: value)
             return Outcome(isMatch: digest.utf8.starts(with: operand))
@@ -179,10 +220,32 @@ struct TextCondition: Sendable {
             }
 
         case .combination(let parts):
+            if source.test == .keepPlus { return parts[0].outcome(for: value.map(Self.restoringPlus), of: view) }
             let outcomes = parts.map { $0.outcome(for: value, of: view, isBody: isBody) }
             if source.test == .allOf { return Outcome.all(of: outcomes) }
             if source.test == .not { return Outcome.any(of: outcomes).negated }
             return Outcome.any(of: outcomes)
+
+        case .time(let comparison):
+            return Outcome(isMatch: value.map { comparison.matches($0.lossyText) } ?? false)
+
+        case .prefers(let offers):
+            guard let value else { return .noMatch }
+            return Outcome(isMatch: AcceptHeader(value.lossyText).choice(among: offers) == source.operand)
+
+        case .xml(let comparison, let context):
+            let document = viewOfBody?.xml ?? XMLSource(value ?? [], context: context)
+            guard case .success(nil) = Result(catching: { try comparison.difference(from: document) }) else {
+                return .noMatch
+            }
+            return .match
+
+        case .xPath(let path, let condition, let context):
+            let document = viewOfBody?.xml ?? XMLSource(value ?? [], context: context)
+            guard let found = try? path.find(in: document, asMarkup: findsMarkup) else { return .noMatch }
+            guard let condition else { return Outcome(isMatch: found.isTrue) }
+            if found.texts.isEmpty { return Outcome(isMatch: condition.source == .absent) }
+            return Outcome.any(of: found.texts.map { condition.outcome(for: $0.bytes, of: nil) })
 
         case .jsonLike(let expected, let comparison):
             guard let actual = parseJSON(value, bodyOf: viewOfBody) else { return .noMatch }
@@ -198,6 +261,19 @@ struct TextCondition: Sendable {
             guard let condition else { return Outcome(isMatch: found?.hasContent == true) }
             return condition.outcome(forFound: found)
         }
+    }
+
+    /// Whether the condition of an `xPath` is tried on an element's XML, and not on its text.
+    private var findsMarkup: Bool { source.has(.markup) || source.parts.contains { [.xml, .xPath].contains($0.test) } }
+
+    /// A query reads `+` as a space. This puts it back in an ISO 8601 time such as `2026-03-01T10:00:00+01:00`.
+    private static func restoringPlus(in value: [UInt8]) -> [UInt8] {
+        let zoneLength = "+01:00".utf8.count
+        let shape = value.map { $0.isDigit ? UInt8(ascii: "0") : $0 }
+        guard shape.starts(with: "0000-00-00T00:00".utf8), shape.suffix(zoneLength).elementsEqual(" 00:00".utf8) else {
+            return value
+        }
+        return value.dropLast(zoneLength) + "+".utf8 + value.suffix(zoneLength - 1)
     }
 
     /// Checks what a JSONPath has found. Null counts as absent.

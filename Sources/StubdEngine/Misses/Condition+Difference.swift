@@ -54,6 +54,18 @@ extension Condition {
             return Self.bodyDifference(expected: condition, in: view)
         case .json(let expected, let comparison):
             return Self.jsonDifference(expected: expected, comparison: comparison, in: view)
+        case .graphQLOperation(nil):
+            let isBatch = (try? view.json.get())?.itemList != nil
+            return
+                "graphQL: \(isBatch ? "the request is a batch; match it with jsonContains" : "the request is not GraphQL")"
+        case .graphQLOperation(let condition?):
+            return Self.partDifference(
+                "graphQL operation", expected: [condition], actual: view.graphQL?.name ?? "no name")
+        case .graphQLID(let condition):
+            return Self.partDifference("graphQL id", expected: [condition], actual: view.graphQL?.id ?? "none")
+        case .graphQLVariables(let expected):
+            let difference = JSONComparison.subset.difference(expected, view.graphQL?.variables ?? .object([:]))
+            return "graphQL variables: \(difference?.text ?? "there are none")"
         case .anyOf(let patterns):
             let differences = patterns.map { $0.differences(from: view) }
             let closest = differences.min { $0.count < $1.count } ?? []
@@ -107,8 +119,12 @@ extension Condition {
             return "\(expected.source.test): \(difference)"
         }
 
-        let actual = view.request.body.isEmpty ? "none" : view.body.prefix(maxShownBodyBytes).lossyText.quoted
-        let note = regexNote(for: [expected], values: [view.body])
+        if !view.body.isEmpty, let difference = expected.xmlDifference(in: view) {
+            return "\(expected.source.test): \(difference)"
+        }
+
+        let actual = view.request.body.isEmpty ? "none" : view.text.prefix(maxShownBodyBytes).lossyText.quoted
+        let note = regexNote(for: [expected], values: [view.text])
         return "body: expected \(expected.expectation()), got \(actual)\(note)"
     }
 

@@ -67,7 +67,7 @@ enum MissReport {
         // Once the list is full, a rule must cost less than its last one to get in.
         var costToBeat = Int.max
 
-        for rule in indexes.lazy.map(\.rules).joined() {
+        for rule in indexes.lazy.map(\.rules).joined() where !view.hides(rule) {
             // Most rules can be dismissed by their path alone, which is the cheapest check.
             if let segments = rule.fixedLengthPath, distance.cost(ofSegments: segments) >= costToBeat { continue }
             chooseMethod(of: view, for: rule)

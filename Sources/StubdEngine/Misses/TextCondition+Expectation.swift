@@ -22,6 +22,13 @@ extension StubText {
         case .present: return "any value"
         case .jsonPath: return "JSON with \(inner.first ?? "something") at \(operand.excerpt())"
         case .jsonLike: return "JSON like \(operand.excerpt())"
+        case .xml: return "the XML \(operand.excerpt())"
+        case .xPath: return "XML with \(inner.first ?? "something") at \(operand.excerpt())"
+        case .before: return "a time before \(operand.excerpt())"
+        case .after: return "a time after \(operand.excerpt())"
+        case .sameTime: return "the time \(operand.excerpt())"
+        case .prefers: return "a preference for \(operand.excerpt())"
+        case .keepPlus: return inner.listed("and")
         case .not: return "anything but \(inner.listed("or"))"
         case .allOf: return inner.listed("and")
         case .anyOf: return inner.listed("or")

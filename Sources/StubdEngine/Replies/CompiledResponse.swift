@@ -12,6 +12,7 @@ final class CompiledResponse: Sendable {
     /// What the journal keeps of `staticReply`.
     let staticRuleAnswer: StubJournalEntry.RuleAnswer
     let hasTemplate: Bool
+    private let servesRanges: Bool
     private let randomDelay: StubResponse.RandomDelay?
     /// Empty, or one template. A template is large and few responses have one, so in an array it takes no room in the rest.
     private let templates: [ResponseTemplate]
@@ -27,6 +28,7 @@ final class CompiledResponse: Sendable {
         staticRuleAnswer = reply.ruleAnswer
         templates = try ResponseTemplate(response, paths: paths, context: context).map { [$0] } ?? []
         hasTemplate = !templates.isEmpty
+        servesRanges = response.servesRanges
         randomDelay = response.randomDelay
     }
 
@@ -37,7 +39,7 @@ final class CompiledResponse: Sendable {
     func reply(to view: RequestView, now: () -> Int, random: @autoclosure () -> SeededRandom) throws(StubError) -> Reply
     {
         if !hasTemplate, randomDelay == nil {
-            guard view.request.headers["Range"] != nil else { return staticReply }
+            guard servesRanges, view.request.headers["Range"] != nil else { return staticReply }
             return staticReply.partialReply(for: view.request) ?? staticReply
         }
 
@@ -47,6 +49,7 @@ final class CompiledResponse: Sendable {
         guard let template = templates.first else {
             var reply = staticReply
             reply.delay += extraDelay
+            guard servesRanges else { return reply }
             return reply.partialReply(for: view.request) ?? reply
         }
 

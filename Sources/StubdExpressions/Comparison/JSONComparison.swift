@@ -5,6 +5,9 @@ package struct JSONComparison: Sendable {
     /// An unordered list with no more expected items than this is compared without an index of the actual items.
     private static let longestUnindexedList: Int = 8
 
+    /// The actual JSON must contain the expected JSON.
+    package static let subset: JSONComparison = JSONComparison(allowsExtras: true)
+
     /// Whether the actual JSON may hold more keys and list items than the expected JSON. Unless order is ignored, the
     /// extra items must be at the end of their list.
     package let allowsExtras: Bool
@@ -20,8 +23,8 @@ package struct JSONComparison: Sendable {
 
     /// A comparison with the options of `condition`. It compiles the placeholders in `expected`, such as `${any}`.
     package init(like condition: StubText, placeholdersIn expected: JSON, context: WorkContext) throws(StubError) {
-        allowsExtras = condition.ignoresExtras
-        ignoresOrder = condition.ignoresOrder
+        allowsExtras = condition.has(.ignoreExtras)
+        ignoresOrder = condition.has(.ignoreOrder)
 
         var pending = [expected]
         while let json = pending.popLast() {

@@ -36,25 +36,55 @@ package enum JavaRegex {
         "ASCII": #"\x00-\x7F"#, "Punct": #"!-/:-@\[-`{-~"#, "Graph": "!-~", "Print": " -~", "Blank": #" \t"#,
         "Cntrl": #"\x00-\x1F\x7F"#, "Space": #"\s"#, "javaLowerCase": #"\p{Ll}"#, "javaUpperCase": #"\p{Lu}"#,
         "javaWhitespace": #"\s"#, "IsLetter": #"\p{L}"#, "IsAlphabetic": #"\p{L}\p{Nl}"#, "IsDigit": #"\p{Nd}"#,
+        "javaLetter": #"\p{L}"#, "javaDigit": #"\p{Nd}"#, "javaLetterOrDigit": #"\p{L}\p{Nd}"#,
+        "IsPunctuation": #"\p{P}"#,
     ]
 
-    package static func translated(_ pattern: String) -> String {
+    /// - Parameter isJava: In Java, `(?i)` alone applies only to ASCII letters. In the other dialects it applies to all.
+    package static func translated(_ pattern: String, isJava: Bool = false) -> String {
         var scanner = Scanner(pattern)
         var output: [UInt8] = []
+        var givenFlags: Set<Character> = []
         while let byte = scanner.next {
             if scanner.take("[") {
                 output += takeCharacterClass(&scanner, depth: 0).utf8
-            } else if scanner.take("(?U)") {
-                // In Java this flag turns on Unicode classes. In PCRE2 it would make repeats lazy.
-                output.insert(contentsOf: "(*UCP)".utf8, at: 0)
+            } else if let (flags, text) = takeFlags(&scanner) {
+                givenFlags.formUnion(flags.cut(at: "-").before)
+                output += text.utf8
             } else if byte == .backslash {
                 output += takeEscape(&scanner).text.utf8
+            } else if isJava, "^$".utf8.contains(byte), givenFlags.contains("m"), !givenFlags.contains("d") {
+                // In Java, a carriage return ends a line too.
+                output += (byte == UInt8(ascii: "^") ? #"(?:^|(?<=\r)(?!\n))"# : #"(?:$|(?=\r))"#).utf8
+                scanner.position += 1
+            } else if isJava, !byte.isASCIIByte, givenFlags.contains("i"), givenFlags.isDisjoint(with: "uU") {
+                let character = [byte] + scanner.rest.dropFirst().prefix(while: \.isUTF8Continuation)
+                output += "(?-i:\(character.lossyText))".utf8
+                scanner.position += character.count
             } else {
                 output.append(byte)
                 scanner.position += 1
             }
         }
-        return output.lossyText
+        // In Java, `U` turns on Unicode classes.
+        return (givenFlags.contains("U") ? "(*UCP)" : "") + output.lossyText
+    }
+
+    /// Reads flags such as `(?iu)` or `(?s-i:`, and returns them with their text for PCRE2.
+    ///
+    /// PCRE2 always works as under Java's `u` and `d`, and its own `U` would make repeats lazy. So those are dropped.
+    private static func takeFlags(_ scanner: inout Scanner) -> (flags: String, text: String)? {
+        guard scanner.isAt("(?") else { return nil }
+        let flags = scanner.rest.dropFirst(2).prefix { "idmsuxU-".utf8.contains($0) }
+        guard !flags.isEmpty, let ending = scanner.bytes[flags.endIndex...].first, ":)".utf8.contains(ending) else {
+            return nil
+        }
+        scanner.position = flags.endIndex + 1
+
+        var kept = flags.filter { !"duU".utf8.contains($0) }
+        if kept.last == UInt8(ascii: "-") { kept.removeLast() }
+        let setsNothing = kept.isEmpty && ending == UInt8(ascii: ")")
+        return (flags.lossyText, setsNothing ? "" : "(?\((kept + [ending]).lossyText)")
     }
 
     /// Describes the problem if the pattern has a brace that starts no repeat count, as in `/a/{id}`.

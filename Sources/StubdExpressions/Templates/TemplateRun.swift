@@ -28,6 +28,8 @@ package final class TemplateRun {
     /// The variables that helpers such as `assign` have defined.
     var variables: [String: TemplateValue] = [:]
     private let root: TemplateValue
+    /// The XML that was searched last. It is mostly the request's body, which is then parsed once for all tags.
+    private var lastXML: (text: String, source: XMLSource)?
     private var scopes: [Scope] = []
     private var steps: Int = 0
     /// The bytes of the output, and also of the arguments and results of helpers. If only the output counted, a loop
@@ -246,6 +248,14 @@ package final class TemplateRun {
     }
 
     /// Charges for one call of a helper, by the size of its arguments and its result.
+    func xmlSource(of text: String) -> XMLSource {
+        if let lastXML, lastXML.text.utf8.elementsEqual(text.utf8) { return lastXML.source }
+
+        let source = XMLSource(text.bytes, context: context)
+        lastXML = (text, source)
+        return source
+    }
+
     private func spend(onHandling values: [TemplateValue]) throws(StubError) {
         for case .text(let text) in values { try spend(bytes: text.utf8.count) }
         for case .json(let json) in values {

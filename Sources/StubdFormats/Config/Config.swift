@@ -47,6 +47,7 @@ package struct Config: Sendable {
     package var redactedNames: [String] = []
     /// Names that a recording does not treat as secret, although they look so.
     package var keptNames: [String] = []
+    package var servesWireMockAdmin: Bool = false
     package var watchesFiles: Bool = true
     var corsOrigins: [String] = []
     var stubs: [Location] = []
@@ -67,6 +68,7 @@ package struct Config: Sendable {
             "token": token != old.token, "limits": limits != old.limits, "upstreams": upstreams != old.upstreams,
             "upstreamCA": upstreamCA != old.upstreamCA, "aliases": aliases != old.aliases,
             "rewriteURLs": rewritesURLs != old.rewritesURLs,
+            "wiremockAdmin": servesWireMockAdmin != old.servesWireMockAdmin,
         ]
         return changes.filter(\.value).map(\.key)
     }

@@ -17,6 +17,7 @@ extension ConfigDecoder {
             CountLimit(key: "jsonDepth", field: \.work.jsonDepth, allowed: WorkLimits.jsonDepths),
             CountLimit(key: "regexSteps", field: \.work.regexSteps, allowed: 1...4_000_000_000),
             CountLimit(key: "jsonPathSteps", field: \.work.jsonPathSteps, allowed: 1...1 << 40),
+            CountLimit(key: "xPathSteps", field: \.work.xPathSteps, allowed: 1...1 << 40),
             CountLimit(key: "templateSteps", field: \.work.templateSteps, allowed: 1...1 << 40),
             CountLimit(key: "schemaSteps", field: \.work.schemaSteps, allowed: 1...1 << 40),
         ]

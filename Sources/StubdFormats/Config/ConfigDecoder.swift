@@ -6,7 +6,7 @@ struct ConfigDecoder {
     private static let keys: [String] = [
         "port", "stubs", "hosts", "failures", "bind", "watch", "cors", "missStatus", "seed", "limits", "token", "allow",
         "upstreams", "upstreamCA", "redact", "accept", "thorough", "volatile", "idempotencyKeys", "errorBody",
-        "wiremockGlobalTemplating", "aliases", "rewriteURLs", "keep", "version", "$schema",
+        "wiremockGlobalTemplating", "wiremockAdmin", "aliases", "rewriteURLs", "keep", "version", "$schema",
     ]
 
     let file: Location
@@ -68,6 +68,7 @@ struct ConfigDecoder {
         config.acceptances = ruleDecoder.acceptances(fields["accept"])
         config.isThorough = reader.bool(fields["thorough"], "\"thorough\"") ?? false
         config.operationHints = operationHints(volatile: fields["volatile"], keys: fields["idempotencyKeys"])
+        config.servesWireMockAdmin = reader.bool(fields["wiremockAdmin"], "\"wiremockAdmin\"") ?? false
         config.errorBody = fields["errorBody"]
 
         config.upstreams = upstreams(fields["upstreams"])

@@ -74,6 +74,31 @@ extension FileLoader {
         }
     }
 
+    /// Reads a file that is a part of another, such as one that a `$ref` names. It is watched, and is no fixture.
+    func part(_ file: Location, inside folder: Location) throws(StubError) -> [UInt8] {
+        let name = shown(file).quoted
+        let target = file.resolved
+        guard target.isInside(folder.resolved), allows(target) else {
+            throw StubError(
+                .invalidInput,
+                "\(name) is outside the stubs folder \(shown(folder).quoted) (name a folder that holds both)")
+        }
+        stamps.record(file)
+
+        guard target.kind == .file else {
+            if let fault = target.lookupFault {
+                throw StubError(.invalidInput, record(fault, at: target, called: name))
+            }
+            throw StubError(
+                .invalidInput, "there is no file \(name) (\(advice(forMissing: file, otherwise: "add it")))")
+        }
+        do {
+            return try target.readContent()
+        } catch {
+            throw StubError(.invalidInput, record(error, at: target, called: name))
+        }
+    }
+
     /// Reads every file that a templated path could name: those whose path starts with the text before the first tag,
     /// and ends with the text after the last. So `users/{{id}}.json` gives every `.json` file under `users`. Hidden
     /// files and rule files are skipped.

@@ -2,9 +2,6 @@ import StubdCore
 
 /// Reads the items of an archive's `log.entries`. A method that returns nil has reported an error.
 struct HAREntryReader {
-    /// See https://www.rfc-editor.org/rfc/rfc1952#section-2.3.1.
-    private static let gzipMagicNumber: [UInt8] = [0x1F, 0x8B]
-
     let translation: Translation
     /// Reads a body that was saved in a file beside the archive.
     let readFile: (String) throws -> [UInt8]
@@ -21,7 +18,9 @@ struct HAREntryReader {
         }
 
         let urlParts = URLParts(url.cut(at: "#").before)
-        guard let requestBody = try requestBody(request["postData"]) else { return nil }
+        guard let savedRequestBody = try requestBody(request["postData"]) else { return nil }
+        var requestHeaders = Self.headers(request["headers"])
+        let requestBody = HARBody.unpacked(savedRequestBody, updating: &requestHeaders, context: translation.context)
         let savedRequest = SavedRequest(
             entry: json, method: method, url: urlParts, body: requestBody, context: translation.context)
 
@@ -42,8 +41,11 @@ struct HAREntryReader {
             throw Unsupported(at: json, because: "\(method.excerpt()) \(shownURL) \(reason)")
         }
 
-        guard let saved = json["response"], let body = try content(saved["content"]) else { return nil }
-        let headers = Self.responseHeaders(of: saved, method: method, status: status, body: body)
+        guard let saved = json["response"], let savedBody = try content(saved["content"]) else { return nil }
+        var headers = Self.headers(saved["headers"])
+        let body =
+            method == "HEAD" ? savedBody : HARBody.unpacked(savedBody, updating: &headers, context: translation.context)
+        Self.complete(&headers, from: saved, status: status, body: body)
         let allowsBody = method != "HEAD" && StubResponse.allowsBody(status)
         let response = StubResponse.recorded(
             status: status, headers: headers, body: allowsBody ? body : [], keepsLength: method == "HEAD")
@@ -54,10 +56,10 @@ struct HAREntryReader {
 
     // MARK: Statuses
 
-    /// The status may be in quotes. It is 0 if there is none.
+    /// The status may be in quotes, or have a fraction of zero. It is 0 if there is none.
     private static func status(_ json: JSON?) -> Int {
-        if let number = json?.int { return number }
-        return Int(json?.string ?? "") ?? 0
+        let number = json?.double ?? Double(json?.string?.trimmed ?? "")
+        return number.flatMap { Int(exactly: $0) } ?? 0
     }
 
     private static func isRedirect(_ status: Int) -> Bool { (300..<400).contains(status) }
@@ -70,7 +72,12 @@ struct HAREntryReader {
         if status == 101 { return "opened a WebSocket" }
         if scheme != "http", scheme != "https" { return "is not HTTP" }
         if status == 304 { return "got a 304, which is of no use to a client with no cache" }
-        return (200...999).contains(status) ? nil : "got no answer"
+        if (200...999).contains(status) { return nil }
+
+        guard let written = entry["response"]?["status"], !written.isNull, written.double ?? 1 > 0 else {
+            return "got no answer"
+        }
+        return "has the status \(written.summary), which is not one from 200 to 999"
     }
 
     // MARK: Headers
@@ -90,15 +97,11 @@ struct HAREntryReader {
         return headers
     }
 
-    private static func responseHeaders(of response: JSON, method: String, status: Int, body: [UInt8]) -> StubHeaders {
-        var headers = Self.headers(response["headers"])
-        // Bodies are meant to be saved decompressed, but some proxies leave gzip as it came.
-        if method != "HEAD", !body.starts(with: gzipMagicNumber) { headers["Content-Encoding"] = nil }
+    private static func complete(_ headers: inout StubHeaders, from response: JSON, status: Int, body: [UInt8]) {
         if let target = response["redirectURL"]?.string, !target.isEmpty, isRedirect(status) {
             headers = headers.filling(from: ["Location": target])
         }
         if !body.isEmpty { correctContentType(in: &headers, body: body, content: response["content"]) }
-        return headers
     }
 
     /// Takes a missing type from `mimeType`, and corrects a charset that no longer holds. Text in an archive has been
@@ -111,7 +114,7 @@ struct HAREntryReader {
             return
         }
 
-        let isDecodedText = content?["_file"] == nil && !isBase64(content)
+        let isDecodedText = content?["_file"] == nil && content?["_isBinary"]?.bool != true && !isBase64(content)
         let lowercased = type.lowercased()
         guard isDecodedText, lowercased.contains("charset="), !lowercased.contains("utf-8") else { return }
         // ASCII text has the same bytes in the usual charsets, except in UTF-16.
@@ -145,6 +148,7 @@ struct HAREntryReader {
             }
         }
         guard let field = json?["text"], let text = field.string else { return [] }
+        if let decoded = HARBody.ofPolly(text, content: json) { return decoded }
         guard Self.isBase64(json) else { return text.bytes }
         return Base64.decode(text)
             ?? reader.reportMismatch(field, "text whose \"encoding\" is base64", expected: "Base64")

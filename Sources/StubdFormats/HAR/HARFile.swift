@@ -19,10 +19,14 @@ struct HARFile {
             return
         }
         let entryReader = HAREntryReader(translation: translation, readFile: readFile)
-        let entries: [HAREntry] = items.compactMap { json in
+        var entries: [HAREntry] = items.compactMap { json in
             translation.attempt("entry") { () throws(Unsupported) in try entryReader.entry(json) }
         }
 
+        // Some tools write the entries in the order in which they ended. The sort is stable.
+        if entries.allSatisfy({ $0.request.sentAt != nil }) {
+            entries.sort { $0.request.sentAt ?? 0 < $1.request.sentAt ?? 0 }
+        }
         addRules(for: entries)
 
         if findsCredentials {

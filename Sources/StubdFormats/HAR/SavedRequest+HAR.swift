@@ -36,7 +36,7 @@ extension SavedRequest {
                 return Part(name: param["name"]?.string, fileName: param["fileName"]?.string, content: content)
             }
             return .parts(parts.map(withoutDoubtfulFile))
-        case .empty where Int(headers["Content-Length"] ?? "") ?? 0 > 0:
+        case .empty where Int(headers["Content-Length"] ?? "") ?? 0 > 0 || postData?["comment"] != nil:
             return .unknown
         default:
             return body

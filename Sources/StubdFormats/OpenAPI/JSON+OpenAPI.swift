@@ -8,5 +8,9 @@ extension JSON {
     package var itemsOrSelf: [JSON] { items ?? [self] }
 
     /// The last segment of its `$ref`, such as `Pet` for `#/components/schemas/Pet`.
-    package var componentName: String? { self["$ref"]?.string?.split(separator: "/").last.map(String.init) }
+    /// For a whole file, such as `models/Pet.yaml`, it is the file's name without its extension.
+    package var componentName: String? {
+        guard let name = self["$ref"]?.string?.split(separator: "/").last.map(String.init) else { return nil }
+        return name.hasSuffixOfFile ? name.split(separator: ".").dropLast().joined(separator: ".") : name
+    }
 }

@@ -1,8 +1,10 @@
 import StubdCore
 
 extension OpenAPIFile {
-    /// What one Response Object translates to.
+    /// What one media type of a Response Object translates to.
     struct Responses {
+        /// Empty if there is no body.
+        var type: String = ""
         /// The response that is served unless the request names an example with `Prefer: example=NAME`.
         let first: StubResponse
         /// A response for each example, if there are several to choose from.
@@ -13,13 +15,18 @@ extension OpenAPIFile {
     private struct Example {
         var name: String?
         let value: JSON
+        /// The bytes of the file that `externalValue` names, which are served as they are.
+        var bytes: [UInt8]?
     }
+
+    /// The values that have been generated for one response, by the text of their schemas. Its types mostly share one.
+    private typealias GeneratedValues = [String: JSON]
 
     /// These describe the body, so they come from the body that is served and not from the document.
     private static let bodyHeaders: [String] = ["Content-Type", "Content-Encoding", "Content-Length"]
 
-    /// Translates one member of an operation's `"responses"`. Nil after an error.
-    func responses(_ member: JSON.Member, of operation: OpenAPIOperation) throws(Unsupported) -> Responses? {
+    /// Translates one member of an operation's `"responses"`, with its usual media type first. Nil after an error.
+    func responses(_ member: JSON.Member, of operation: OpenAPIOperation) throws(Unsupported) -> [Responses]? {
         guard let status = Self.status(forKey: member.key), (100...599).contains(status) else {
             reader.reportError(
                 atKeyOf: member, "\(member.key.quoted) is not a status; write one such as 200, 4XX or default")
@@ -34,26 +41,56 @@ extension OpenAPIFile {
         let label = "\(operation.method) \(operation.path) \(member.key)"
         let generator = SchemaGenerator(document: document, random: SeededRandom(seed, label: label))
         let headers = try headers(of: json, generator)
-        let mediaTypes = mediaTypes(of: json, in: operation)
-        let media = mediaTypes.first { MediaType.isJSON($0.key) } ?? mediaTypes.first
-        guard StubResponse.allowsBody(status), let media else {
-            return Responses(first: .recorded(status: status, headers: headers, body: []))
+        let mediaTypes = try mediaTypes(of: json, in: operation)
+        let usualType = mediaTypes.first { MediaType.isJSON($0.key) } ?? mediaTypes.first
+        guard StubResponse.allowsBody(status), let usualType else {
+            return [Responses(first: .recorded(status: status, headers: headers, body: []))]
         }
 
-        let examples = try examples(of: media.value, generator)
-        let size = examples.reduce(0) { $0 + $1.value.bytes.count }
-        let spent: Void? = try reportingProblems { () throws(Problem) in try document.spend(bytes: size, at: json) }
-        guard spent != nil else { return nil }
+        var generated = GeneratedValues()
+        var all: [Responses] = []
+        for media in [usualType] + mediaTypes.filter({ $0.key != usualType.key && Self.canBeChosen($0) }) {
+            let examples = try examples(of: media.value, generator, generated: &generated)
+            guard let responses = try responses(with: examples, of: media, status: status, headers: headers) else {
+                return nil
+            }
+            all.append(responses)
+        }
+        return all
+    }
 
-        func response(with value: JSON?) -> StubResponse {
-            let type = Self.contentType(forKey: media.key, value: value)
+    /// A range cannot be asked for. A type such as Protobuf needs an example, since stubd cannot write a value in it.
+    private static func canBeChosen(_ media: JSON.Member) -> Bool {
+        let essence = MediaType.essence(media.key)
+        guard !essence.contains("*") else { return false }
+
+        let isWritable =
+            essence.hasPrefix("text/") || ["json", "xml", "yaml", "urlencoded"].contains(where: essence.hasSuffix)
+        let isFile = ["string", "file"].contains(media.value["schema"]?["type"]?.string)
+        return isWritable || isFile || media.value["example"] != nil || media.value["examples"] != nil
+    }
+
+    private func responses(with examples: [Example], of media: JSON.Member, status: Int, headers: StubHeaders)
+        throws(Unsupported) -> Responses?
+    {
+        func response(with example: Example?) -> StubResponse {
+            let type = Self.contentType(forKey: media.key, value: example?.value)
             return .recorded(
                 status: status, headers: headers.filling(from: ["Content-Type": type]),
-                body: body(value, type: type, schema: media.value["schema"]))
+                body: example?.bytes ?? body(example?.value, type: type, schema: media.value["schema"]))
         }
-        guard examples.count > 1 else { return Responses(first: response(with: examples.first?.value)) }
-        let named = examples.map { (name: $0.name ?? "", response: response(with: $0.value)) }
-        return Responses(first: named[0].response, named: named)
+
+        var named: [(name: String, response: StubResponse)] = []
+        for example in examples {
+            let response = response(with: example)
+            let spent: Void? = try reportingProblems { () throws(Problem) in
+                try document.spend(bytes: response.body.size, at: media.value)
+            }
+            guard spent != nil else { return nil }
+            named.append((example.name ?? "", response))
+        }
+        return Responses(
+            type: media.key, first: named.first?.response ?? response(with: nil), named: named.count > 1 ? named : [])
     }
 
     /// A range such as `4XX` gives its first status, and `default` gives 200.
@@ -66,12 +103,15 @@ extension OpenAPIFile {
 
     private func headers(of response: JSON, _ generator: SchemaGenerator) throws(Unsupported) -> StubHeaders {
         var headers: StubHeaders = [:]
-        for member in reader.members(response["headers"], "\"headers\"") {
+        for member in try resolvedMembers(response["headers"], "\"headers\"") {
             guard !Self.bodyHeaders.contains(where: member.key.equalsIgnoringCase), member.key.isHTTPToken else {
                 continue
             }
-            guard let header = try resolved(member.value) else { continue }
-            guard let value = try examples(of: header, generator).first?.value, !value.isNull else { continue }
+            // In Swagger 2 a header is its own schema.
+            let header: JSON = document.isSwagger ? .object(["schema": member.value]) : member.value
+            var generated = GeneratedValues()
+            guard let value = try examples(of: header, generator, generated: &generated).first?.value, !value.isNull
+            else { continue }
 
             let text = value.itemsOrSelf.map(\.stringOrText).joined(separator: ",")
             // A response that takes its status from `Prefer` is a template, so a `{{…}}` in a header would be run.
@@ -84,22 +124,27 @@ extension OpenAPIFile {
     // MARK: Examples
 
     /// The examples of a media type or a header, or else one value that fits its schema.
-    private func examples(of json: JSON, _ generator: SchemaGenerator) throws(Unsupported) -> [Example] {
+    private func examples(of json: JSON, _ generator: SchemaGenerator, generated: inout GeneratedValues)
+        throws(Unsupported) -> [Example]
+    {
         if let single = Self.singleExample(of: json) {
-            guard let value = try exampleValue(single) else { return [] }
+            guard let value = try exampleValue(single, schema: json["schema"]) else { return [] }
             return [Example(value: value)]
         }
 
         let named = try namedExamples(of: json)
         guard named.isEmpty, let schema = json["schema"] else { return named }
 
-        let generated = try reportingProblems { () throws(Problem) in try generator.value(for: schema) }
-        guard let generated else { return [] }
-        if !generated.fits {
+        if let value = generated[schema.text] { return [Example(value: value)] }
+
+        guard let (value, fits) = try reportingProblems({ () throws(Problem) in try generator.value(for: schema) })
+        else { return [] }
+        if !fits {
             reader.reportWarning(
                 at: schema, "no value was found that fits all of this schema, so the nearest is served; add an example")
         }
-        return [Example(value: generated.value)]
+        generated[schema.text] = value
+        return [Example(value: value)]
     }
 
     /// `"example"`, or else the first of `"examples"` where that is a list in place of an object.
@@ -111,20 +156,40 @@ extension OpenAPIFile {
 
     private func namedExamples(of json: JSON) throws(Unsupported) -> [Example] {
         var examples: [Example] = []
-        for member in json["examples"]?.members ?? [] {
-            guard let example = try resolved(member.value) else { continue }
-            guard let written = example["value"] else {
-                reader.reportWarning(
-                    at: example, "this example has no \"value\", so it is not used; \"externalValue\" is not fetched")
-                continue
+        let written = json["examples"].flatMap { $0.members == nil ? nil : $0 }
+        for member in try resolvedMembers(written, "\"examples\"") {
+            if let given = member.value["value"] {
+                guard let value = try exampleValue(given, schema: json["schema"]) else { continue }
+                examples.append(Example(name: member.key, value: value))
+            } else if let bytes = externalValue(of: member.value) {
+                examples.append(Example(name: member.key, value: .string(bytes.lossyText), bytes: bytes))
             }
-            if let value = try exampleValue(written) { examples.append(Example(name: member.key, value: value)) }
         }
         return examples
     }
 
-    private func exampleValue(_ json: JSON) throws(Unsupported) -> JSON? {
-        try reportingProblems { () throws(Problem) in try document.example(json) }
+    /// Warns and returns nil if the example has no file that can be read.
+    private func externalValue(of example: JSON) -> [UInt8]? {
+        guard let field = example["externalValue"], let path = field.string else {
+            reader.reportWarning(at: example, "this example has no \"value\", so it is not used")
+            return nil
+        }
+        do throws(Problem) {
+            return try document.files.content(of: document.files.file(named: path, at: field), namedAt: field)
+        } catch {
+            reader.reportWarning(at: field, "\(error.message), so this \"externalValue\" is not used")
+            return nil
+        }
+    }
+
+    private func exampleValue(_ json: JSON, schema: JSON?) throws(Unsupported) -> JSON? {
+        guard let value = try reportingProblems({ () throws(Problem) in try document.example(json) }) else {
+            return nil
+        }
+
+        // An example is served even if its schema is broken.
+        guard let schema, let set = try? SchemaSet([schema], from: document) else { return value }
+        return (try? document.fitted(value, to: set, dropsWriteOnly: false)) ?? value
     }
 
     // MARK: Bodies

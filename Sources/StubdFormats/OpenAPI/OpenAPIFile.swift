@@ -1,10 +1,10 @@
 import StubdCore
 
-/// Reads OpenAPI 3.0 and 3.1 (https://spec.openapis.org/oas/v3.1.0).
+/// Reads OpenAPI 3.0 and 3.1 (https://spec.openapis.org/oas/v3.1.0), and Swagger 2.
 ///
 /// An operation here is OpenAPI's: one method of one path. Each gets a rule for its usual response, which is normally
 /// its lowest 2xx. It gets one more rule for each response or example that a request can choose with a header such as
-/// `Prefer: code=404` or `Prefer: example=empty`.
+/// `Prefer: code=404` or `Prefer: example=empty`, and for each further media type that `Accept` can choose.
 struct OpenAPIFile {
     typealias Problem = OpenAPIDocument.Problem
 
@@ -14,14 +14,18 @@ struct OpenAPIFile {
 
     var reader: JSONReader { translation.reader }
 
-    init(root: JSON, translation: Translation, seed: Int) {
-        document = OpenAPIDocument(root: root, context: translation.context)
+    init(root: JSON, files: SpecFiles, translation: Translation, seed: Int) {
+        document = OpenAPIDocument(root: root, files: files, context: translation.context)
         self.translation = translation
         self.seed = seed
     }
 
     func translate() {
-        for operation in operations() { addRules(for: operation) }
+        let operations = operations()
+        let pathOrder = OpenAPIPathOrder(operations)
+        for operation in operations { addRules(for: operation, matching: pathOrder.matcher(of: operation)) }
+        translation.otherFiles = document.files.otherFiles(from: document.root)
+        translation.filesOfOperations = document.files.filesOfOperations
     }
 
     /// Follows `$ref`s. Nil after an error.
@@ -44,8 +48,7 @@ struct OpenAPIFile {
 
     // MARK: Rules
 
-    private func addRules(for operation: OpenAPIOperation) {
-        let request = operation.matcher
+    private func addRules(for operation: OpenAPIOperation, matching request: StubMatcher) {
         let members = operation.responses
         // Sorting puts "200" before "2XX", and "default" last.
         let sorted = members.sorted { $0.key.uppercased() < $1.key.uppercased() }
@@ -59,9 +62,14 @@ struct OpenAPIFile {
             guard let responses else { continue }
 
             let isUsual = member.key == usualKey
-            addRules(
-                for: responses, key: member.key, among: members.map(\.key), isUsual: isUsual, request: request,
-                at: isUsual ? operation.place : JSON(.null, offset: member.keyOffset))
+            let ownPlace = JSON(.null, offset: member.keyOffset)
+            let place = !isUsual && document.files.isInMainFile(ownPlace) ? ownPlace : operation.place
+            for (index, ofType) in responses.enumerated() {
+                let accepts = StubMatcher.header("Accept", .prefers(ofType.type, among: responses.map(\.type)))
+                addRules(
+                    for: ofType, key: member.key, among: members.map(\.key), isUsual: isUsual,
+                    request: index == 0 ? request : request && accepts, isFirstType: index == 0, at: place)
+            }
         }
     }
 
@@ -72,9 +80,10 @@ struct OpenAPIFile {
         return sortedKeys.first { !$0.hasPrefix("1") }
     }
 
-    /// Adds the rules for one key of `"responses"`, such as `404`, `4XX` or `default`.
+    /// Adds the rules for one media type of one key of `"responses"`, such as `404`, `4XX` or `default`.
     private func addRules(
-        for responses: Responses, key: String, among keys: [String], isUsual: Bool, request: StubMatcher, at place: JSON
+        for responses: Responses, key: String, among keys: [String], isUsual: Bool, request: StubMatcher,
+        isFirstType: Bool, at place: JSON
     ) {
         let isExactStatus = Int(key) != nil
         let prefersCode = PreferHeader.asksForStatus(key, among: keys)
@@ -82,7 +91,11 @@ struct OpenAPIFile {
             isExactStatus ? response : PreferHeader.takingStatusFromHeader(response)
         }
 
-        if isUsual { translation.add("response", at: place) { .when(request, responses.first) } }
+        if isUsual {
+            // A further type of the usual response must not beat the only type of the response that is preferred.
+            let usualRequest = isFirstType ? request : request && !PreferHeader.asksForStatus(otherThan: key)
+            translation.add("response", at: place) { .when(usualRequest, responses.first) }
+        }
         // The rule above already answers a request that prefers the usual response by its exact status.
         if !isUsual || !isExactStatus {
             translation.add("response", at: place) {

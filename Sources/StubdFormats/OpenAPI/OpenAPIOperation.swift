@@ -8,7 +8,7 @@ struct OpenAPIOperation {
     let path: String
     /// The Operation Object.
     let json: JSON
-    /// Where its method stands in the text.
+    /// Where it stands in the main file.
     let place: JSON
     let servers: [JSON]
     /// Its own and those of its path. Each may be a `$ref`.
@@ -27,16 +27,18 @@ extension OpenAPIFile {
     /// Every operation that can be read. The others are reported, and counted as left out.
     func operations() -> [OpenAPIOperation] {
         let root = document.root
-        guard let version = root["openapi"], version.stringOrText.hasPrefix("3.") else {
-            let found = root["openapi"] ?? root["swagger"] ?? root
-            translation.add("file", at: found) { () throws(Unsupported) in
+        let version = root["openapi"] ?? root["swagger"] ?? root
+        guard version.stringOrText.hasPrefix(document.isSwagger ? "2" : "3.") else {
+            translation.add("file", at: version) { () throws(Unsupported) in
                 throw Unsupported(
-                    at: found, because: "only OpenAPI 3 is supported, and this is version \(found.summary)")
+                    at: version, because: "only OpenAPI 3 and Swagger 2 are supported, and this is \(version.summary)")
             }
             return []
         }
 
-        let paths = root["paths"]
+        let paths = root["paths"].map { json in
+            translation.attempt("file") { () throws(Unsupported) in try resolved(json) } ?? .object(["x-unread": .null])
+        }
         if paths == nil || paths?.members?.isEmpty == true {
             reader.reportWarning(at: root, "there are no paths, so nothing is served")
         }
@@ -55,12 +57,12 @@ extension OpenAPIFile {
         }
         return members.compactMap { member in
             translation.attempt("operation") { () throws(Unsupported) in
-                try operation(member, path: path.key, in: pathItem)
+                try operation(member, path: path, in: pathItem)
             }
         }
     }
 
-    private func operation(_ member: JSON.Member, path: String, in pathItem: JSON) throws(Unsupported)
+    private func operation(_ member: JSON.Member, path: JSON.Member, in pathItem: JSON) throws(Unsupported)
         -> OpenAPIOperation?
     {
         guard Self.methods.contains(member.key.lowercased()) else {
@@ -70,16 +72,42 @@ extension OpenAPIFile {
         guard let responses = try resolved(json["responses"] ?? .object([:])) else { return nil }
 
         // The innermost list of servers that is not empty applies.
-        let serverLists = [json, pathItem, document.root].compactMap { $0["servers"]?.items }
+        var serverLists: [[JSON]] = []
+        for owner in [json, pathItem, document.root] { serverLists.append(try resolvedItems(owner["servers"])) }
+        if document.isSwagger { serverLists = [[swaggerServer]] }
+
+        // A rule's id has a line of the main file.
+        let places = [member.keyOffset, path.keyOffset, document.root["paths"]?.offset ?? 0].map {
+            JSON(.null, offset: $0)
+        }
         return OpenAPIOperation(
-            method: member.key, path: path, json: json, place: JSON(.null, offset: member.keyOffset),
+            method: member.key, path: path.key, json: json,
+            place: places.first(where: document.files.isInMainFile) ?? .null,
             servers: serverLists.first { !$0.isEmpty } ?? [],
             parameters: [json, pathItem].flatMap { $0["parameters"]?.items ?? [] },
             responses: reader.members(responses, "\"responses\"").filter { !Self.isExtension($0) })
     }
 
+    private func resolvedItems(_ list: JSON?) throws(Unsupported) -> [JSON] {
+        guard let list, let items = try resolved(list)?.items else { return [] }
+        return try items.map { (item) throws(Unsupported) in try resolved(item) ?? .null }
+    }
+
+    /// The members of an object, with a `$ref` followed in its place and in that of each value.
+    func resolvedMembers(_ object: JSON?, _ name: String) throws(Unsupported) -> [JSON.Member] {
+        guard let object, !object.isNull else { return [] }
+
+        var members: [JSON.Member] = []
+        for member in reader.members(try resolved(object), name) {
+            guard let value = try resolved(member.value) else { continue }
+            members.append(JSON.Member(member.key, value, keyOffset: member.keyOffset))
+        }
+        return members
+    }
+
     /// The Media Type Objects of a response, by their types.
-    func mediaTypes(of response: JSON, in operation: OpenAPIOperation) -> [JSON.Member] {
-        reader.members(response["content"], "\"content\"")
+    func mediaTypes(of response: JSON, in operation: OpenAPIOperation) throws(Unsupported) -> [JSON.Member] {
+        guard document.isSwagger else { return try resolvedMembers(response["content"], "\"content\"") }
+        return swaggerMediaTypes(of: response, in: operation)
     }
 }

@@ -34,7 +34,10 @@ package struct OpenAPISpec {
         let reader = translation.reader
         guard let root = options.root(of: reader, isYAML: detector.isYAML) else { throw StubError(reader.diagnostics) }
 
-        let openAPIFile = OpenAPIFile(root: root, translation: translation, seed: 0)
+        // Its parts may lie anywhere under the working folder, or under its own if it is elsewhere.
+        let folder = file.isInside(base) ? base : file.parent
+        let files = SpecFiles(main: file, root: root, reader: reader, inside: folder, loader: loader, options: options)
+        let openAPIFile = OpenAPIFile(root: root, files: files, translation: translation, seed: 0)
         document = openAPIFile.document
         operations = openAPIFile.operations().compactMap { operation in
             translation.attempt("operation") { () throws(Unsupported) in try openAPIFile.describe(operation) }
@@ -59,7 +62,7 @@ extension OpenAPIFile {
         var responses: [(key: String, content: [(type: String, schema: JSON?)])] = []
         for member in operation.responses {
             guard let response = try resolved(member.value) else { continue }
-            let content = mediaTypes(of: response, in: operation).map { (type: $0.key, schema: $0.value["schema"]) }
+            let content = try mediaTypes(of: response, in: operation).map { (type: $0.key, schema: $0.value["schema"]) }
             responses.append((member.key, content))
         }
         return OpenAPISpec.Operation(

@@ -42,7 +42,8 @@ final class SchemaGenerator {
         // An example of the whole value is served as it stands, without being checked.
         let resolved = try document.resolved(schema)
         if let example = schema["example"] ?? resolved["example"] ?? resolved["examples"]?.items?.first {
-            return (try document.example(example), true)
+            let set = try SchemaSet([schema], from: document)
+            return (try document.fitted(document.example(example), to: set, dropsWriteOnly: true), true)
         }
         let value = try value(forAll: [schema], named: "text") ?? .object([:])
         return (value, try validator.fits(value, schema))
@@ -50,15 +51,9 @@ final class SchemaGenerator {
 
     /// - Parameter name: The key that the value stands under, with which a generated string starts.
     private func value(forAll schemas: [JSON], named name: String, usesExamples: Bool = true) throws(Problem) -> JSON? {
-        var set = SchemaSet()
-        for schema in schemas { try set.add(schema, from: document) }
-
-        // A subtype such as `Cat` may be referred to directly, and not through a `oneOf`. It still inherits the
-        // discriminator of its base `Pet`, and must put its own name in that property.
-        if set.choices.isEmpty, let subtype = schemas.first, try document.resolved(subtype)["discriminator"] == nil,
-            let discriminatorSchema = Self.schema(naming: subtype, in: set.all("discriminator").first)
-        {
-            set.schemas.insert(discriminatorSchema, at: 0)
+        var set = try SchemaSet(schemas, from: document)
+        if set.choices.isEmpty, let base = set.schemas.first(where: { $0["discriminator"] != nil }) {
+            try nameSubtype(in: &set, of: base)
         }
         return try value(for: set, named: name, usesExamples: usesExamples)
     }
@@ -67,7 +62,10 @@ final class SchemaGenerator {
         steps += 1
         try validator.spendStep(at: set.schemas.first ?? .null)
 
-        for given in givenValues(in: set, usesExamples: usesExamples) where try fits(given, set) { return given }
+        for given in givenValues(in: set, usesExamples: usesExamples) {
+            let fitted = try document.fitted(given, to: set, dropsWriteOnly: true)
+            if try fits(fitted, set) { return fitted }
+        }
         if let choice = set.choices.first {
             return try value(choosingFrom: choice, in: set, named: name, usesExamples: usesExamples)
         }
@@ -83,7 +81,9 @@ final class SchemaGenerator {
     private func givenValues(in set: SchemaSet, usesExamples: Bool) -> [JSON] {
         var values: [JSON] = []
         if usesExamples {
-            let examples = set.all("example") + set.all("examples").flatMap { $0.items ?? [] } + set.all("default")
+            // Code generators write `default: {}` beside a `$ref`, and do not mean that the object is empty.
+            let defaults = set.all("default").filter { $0.members?.isEmpty != true || !set.has("properties") }
+            let examples = set.all("example") + set.all("examples").flatMap { $0.items ?? [] } + defaults
             values += examples.filter { !$0.isNull }
         }
         values += set.all("const")
@@ -111,8 +111,10 @@ final class SchemaGenerator {
             var chosen = set
             chosen.choices.removeFirst()
             try chosen.add(alternative, from: document)
-            if let discriminatorSchema = Self.schema(naming: alternative, in: choice.discriminator) {
-                chosen.schemas.insert(discriminatorSchema, at: 0)
+            // The discriminator may also stand in a base that the alternatives extend.
+            let discriminator = choice.discriminator ?? chosen.all("discriminator").first
+            if let naming = Self.schema(naming: Self.name(of: alternative, in: discriminator), by: discriminator) {
+                chosen.schemas.insert(naming, at: 0)
             }
 
             guard chosen.schemas.count < Self.maxSchemasInSet else { continue }
@@ -123,16 +125,45 @@ final class SchemaGenerator {
         return firstMisfit ?? set.nullIfAllowed
     }
 
-    /// A schema whose example puts an alternative's name in the discriminating property.
-    /// See https://spec.openapis.org/oas/v3.1.0#discriminator-object.
-    private static func schema(naming alternative: JSON, in discriminator: JSON?) -> JSON? {
-        guard let property = discriminator?["propertyName"]?.string, let reference = alternative["$ref"]?.string,
-            let component = alternative.componentName
-        else { return nil }
+    /// A value of a schema with a discriminator must name its subtype, even where no `oneOf` lists the subtypes.
+    private func nameSubtype(in set: inout SchemaSet, of base: JSON) throws(Problem) {
+        let subtypes = document.subtypes(of: base)
+        let offsets = Set(set.schemas.map(\.offset))
+        let included = subtypes.filter {
+            (try? document.resolved($0.schema)).map { offsets.contains($0.offset) } ?? false
+        }
 
-        let mapped = discriminator?["mapping"]?.members?.first { [reference, component].contains($0.value.string) }
-        let propertySchema = JSON.object(["example": .string(mapped?.key ?? component)])
-        return .object(["properties": JSON(.object([JSON.Member(property, propertySchema)]))])
+        // Where the base itself is asked for, its first subtype stands for it.
+        var name = set.schemas.lazy.compactMap(\.componentName).first
+        if let chosen = included.first(where: { $0.schema.componentName == name }) ?? included.first {
+            name = chosen.name
+        } else if let first = subtypes.first, name == nil || isReference(to: base, in: set) {
+            name = first.name
+            try set.add(first.schema, from: document)
+        }
+        if let naming = Self.schema(naming: name, by: base["discriminator"]) { set.schemas.insert(naming, at: 0) }
+    }
+
+    /// Whether the set's first `$ref` leads straight to the schema.
+    private func isReference(to schema: JSON, in set: SchemaSet) -> Bool {
+        set.schemas.first { $0["$ref"] != nil }.flatMap { try? document.resolved($0) }?.offset == schema.offset
+    }
+
+    /// The value by which a discriminator names one alternative of a `oneOf` or an `anyOf`.
+    private static func name(of alternative: JSON, in discriminator: JSON?) -> String? {
+        guard let component = alternative.componentName else { return nil }
+        let mapped = discriminator?["mapping"]?.members?.first {
+            JSON.object(["$ref": $0.value]).componentName == component
+        }
+        return mapped?.key ?? component
+    }
+
+    /// A schema that requires the discriminating property, and whose example puts the name there.
+    private static func schema(naming name: String?, by discriminator: JSON?) -> JSON? {
+        guard let property = discriminator?.discriminatingProperty, let name else { return nil }
+
+        let properties = JSON(.object([JSON.Member(property, .object(["example": .string(name)]))]))
+        return .object(["properties": properties, "required": .strings([property])])
     }
 
     // MARK: Values by type
@@ -205,7 +236,10 @@ final class SchemaGenerator {
             let schemas = set.schemas.flatMap { validator.schemas(ofKey: key, in: $0) }
             let isForbidden = schemas.contains { $0.bool == false }
             if isForbidden, !isRequired { continue }
-            if try schemas.map(validator.isWriteOnly).contains(true) { continue }
+            if try SchemaSet(schemas, from: document).isWriteOnly {
+                validator.writeOnlyKeys.insert(key)
+                continue
+            }
 
             guard let value = try value(forAll: schemas, named: key) else {
                 // Nil lets an enclosing value leave this object out. The outermost object has no enclosing value, so

@@ -23,13 +23,18 @@ package struct SchemaSet {
     package var choices: [Choice] = []
     private var followedReferences: Set<String> = []
 
-    package init() {}
+    package init(_ schemas: [JSON], from document: OpenAPIDocument) throws(OpenAPIDocument.Problem) {
+        for schema in schemas { try add(schema, from: document) }
+    }
+
+    /// A write-only property is never part of a response, even if it is required.
+    package var isWriteOnly: Bool { all("writeOnly").contains { $0.bool == true } }
 
     /// Adds a schema, and all that it includes by `$ref` or `allOf`.
     package mutating func add(_ schema: JSON, from document: OpenAPIDocument) throws(OpenAPIDocument.Problem) {
         var pending = [schema]
         while let next = pending.popLast() {
-            schemas.append(next)
+            schemas.append(try Self.withOwnProperties(next, from: document))
             for keyword in ["oneOf", "anyOf"] {
                 guard let alternatives = next[keyword]?.items else { continue }
                 choices.append(Choice(alternatives: alternatives, discriminator: next["discriminator"]))
@@ -40,6 +45,17 @@ package struct SchemaSet {
                 pending.append(target)
             }
         }
+    }
+
+    /// Some documents keep a schema's `properties` in a file of their own.
+    private static func withOwnProperties(_ schema: JSON, from document: OpenAPIDocument) throws(OpenAPIDocument
+        .Problem) -> JSON
+    {
+        guard let properties = schema["properties"], properties["$ref"]?.string != nil else { return schema }
+
+        let others = (schema.members ?? []).filter { $0.key != "properties" }
+        return JSON(
+            .object(others + [JSON.Member("properties", try document.resolved(properties))]), offset: schema.offset)
     }
 
     /// The value of a keyword in each schema that has it.
@@ -71,7 +87,8 @@ package struct SchemaSet {
     package var nullIfAllowed: JSON? {
         let candidates = schemas + choices.flatMap(\.alternatives)
         let types = candidates.compactMap { $0["type"] }.flatMap(\.itemsOrSelf)
-        let isAllowed = all("nullable").contains { $0.bool == true } || types.contains { $0.string == "null" }
+        let isAllowed =
+            (all("nullable") + all("x-nullable")).contains { $0.bool == true } || types.contains { $0.string == "null" }
         return isAllowed ? JSON.null : nil
     }
 

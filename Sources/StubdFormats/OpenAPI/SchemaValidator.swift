@@ -9,6 +9,8 @@ package final class SchemaValidator {
     private static let maxDepth: Int = 96
 
     private let document: OpenAPIDocument
+    /// Keys that are known to be write-only. One part of an `allOf` may require a key that another part describes.
+    var writeOnlyKeys: Set<String> = []
     private var steps: Int = 0
     private var depth: Int = 0
     /// The `$ref`s that are being checked against the current value. Meeting one again adds nothing, and would loop.
@@ -44,10 +46,8 @@ package final class SchemaValidator {
         }
     }
 
-    /// A write-only property is never part of a response, even if it is required.
     package func isWriteOnly(_ schema: JSON) throws(Problem) -> Bool {
-        let target = try document.resolved(schema)
-        return (schema["writeOnly"] ?? target["writeOnly"])?.bool == true
+        try SchemaSet([schema], from: document).isWriteOnly
     }
 
     func fits(_ value: JSON, _ schema: JSON) throws(Problem) -> Bool {
@@ -57,7 +57,7 @@ package final class SchemaValidator {
         depth += 1
         defer { depth -= 1 }
 
-        if value.isNull, schema["nullable"]?.bool == true { return true }
+        if value.isNull, (schema["nullable"] ?? schema["x-nullable"])?.bool == true { return true }
         if let (reference, target) = try document.target(of: schema), openReferences.insert(reference).inserted {
             defer { openReferences.remove(reference) }
             guard try fits(value, target) else { return false }
@@ -109,7 +109,7 @@ package final class SchemaValidator {
         guard let members = value.members else { return true }
 
         let requiredKeys = schema["required"]?.items?.compactMap(\.string) ?? []
-        for key in requiredKeys where value[key] == nil {
+        for key in requiredKeys where value[key] == nil && !writeOnlyKeys.contains(key) {
             guard let property = schema["properties"]?[key], try isWriteOnly(property) else { return false }
         }
 
@@ -148,7 +148,9 @@ package final class SchemaValidator {
         if let types = schema["type"]?.itemsOrSelf {
             guard types.contains(where: { Self.has(value, type: $0.string ?? "null") }) else { return false }
         }
-        if let allowed = schema["enum"]?.items, !allowed.contains(where: { Self.areEqual($0, value) }) { return false }
+        if let allowed = schema["enum"]?.items, !allowed.contains(where: { isCase($0, equalTo: value) }) {
+            return false
+        }
         if let constant = schema["const"], !Self.areEqual(constant, value) { return false }
 
         if let number = value.double { return Self.fits(number: number, schema) }
@@ -186,8 +188,15 @@ package final class SchemaValidator {
         return true
     }
 
+    /// The cases of an `enum` of strings are often written without quotes, as in `[1.0, 2.0]`.
+    package func isCase(_ enumCase: JSON, equalTo value: JSON) -> Bool {
+        let isUnquoted = enumCase.double != nil || enumCase.bool != nil
+        return Self.areEqual(enumCase, value)
+            || (isUnquoted && value.string == document.files.reader.spelling(of: enumCase))
+    }
+
     /// Numbers are compared by value, so that 1 equals 1.0.
-    package static func areEqual(_ left: JSON, _ right: JSON) -> Bool {
+    private static func areEqual(_ left: JSON, _ right: JSON) -> Bool {
         left.text == right.text || (left.double != nil && left.double == right.double)
     }
 

@@ -2,13 +2,12 @@ import StubdCore
 import StubdEngine
 
 extension WireMockFile {
-    private static let unsupportedOperators: [String] = [
-        "equalToXml", "matchesXPath", "matchesJsonSchema", "before", "after", "equalToDateTime", "matchesPathTemplate",
-    ]
+    private static let unsupportedOperators: [String] = ["matchesJsonSchema", "matchesPathTemplate"]
     private static let operators: [String] =
         [
             "equalTo", "binaryEqualTo", "contains", "doesNotContain", "matches", "doesNotMatch", "absent", "anything",
-            "equalToJson", "matchesJsonPath", "and", "or", "not",
+            "equalToJson", "matchesJsonPath", "and", "or", "not", "equalToXml", "matchesXPath", "before", "after",
+            "equalToDateTime",
         ] + unsupportedOperators
     /// stubd's name for each placeholder of JsonUnit, which WireMock uses to compare JSON.
     private static let placeholders: [String: String] = [
@@ -64,6 +63,11 @@ extension WireMockFile {
                 expected.text, ignoreOrder: isTrue(json["ignoreArrayOrder"]),
                 ignoreExtras: isTrue(json["ignoreExtraElements"]))
         case "matchesJsonPath": return try jsonPathCondition(operand, depth: depth)
+        case "equalToXml": return checked(try xmlCondition(string(), options: json), at: operand)
+        case "matchesXPath": return try xPathCondition(operand, options: json, depth: depth)
+        case "before": return try timeCondition(.before, string(), options: json)
+        case "after": return try timeCondition(.after, string(), options: json)
+        case "equalToDateTime": return try timeCondition(.sameTime, string(), options: json)
         default: throw Unsupported(key.quoted, at: operand)
         }
     }
@@ -104,7 +108,7 @@ extension WireMockFile {
     /// Translates a Java regex.
     func regex(_ json: JSON, key: String) throws(Unsupported) -> StubText {
         let source = reader.string(json, key.quoted) ?? ""
-        let translated = JavaRegex.translated(source)
+        let translated = JavaRegex.translated(source, isJava: true)
         guard let problem = translation.context.problem(inRegex: translated) ?? JavaRegex.strayBrace(in: source) else {
             return .regex(translated)
         }
@@ -148,6 +152,7 @@ extension WireMockFile {
             throw Unsupported("the placeholder \(text.quoted)", at: place)
         }
         // In JsonUnit's regexes a dot does not match a line break, which is what (?-s) says.
-        return .string("${\(name)}" + (name == "regex" ? "(?-s)" + JavaRegex.translated(argument) : argument))
+        return .string(
+            "${\(name)}" + (name == "regex" ? "(?-s)" + JavaRegex.translated(argument, isJava: true) : argument))
     }
 }

@@ -4,13 +4,16 @@ import StubdEngine
 extension WireMockFile {
     /// The ways to give the URL. If a request has several, the one that comes first in this list counts.
     static let urlKeys: [String] = ["url", "urlPattern", "urlPath", "urlPathPattern", "urlPathTemplate"]
-    private static let unsupportedKeys: [String] = ["multipartPatterns", "customMatcher", "clientIp"]
+    private static let unsupportedKeys: [String] = ["customMatcher", "clientIp"]
     private static let places: KeyValuePairs<String, NamedCondition.Place> = [
         "queryParameters": .query, "headers": .headers, "cookies": .cookies, "formParameters": .form,
     ]
     private static let requestKeys: [String] =
         urlKeys + unsupportedKeys + places.map(\.key)
-        + ["method", "scheme", "host", "port", "pathParameters", "basicAuth", "basicAuthCredentials", "bodyPatterns"]
+        + [
+            "method", "scheme", "host", "port", "pathParameters", "basicAuth", "basicAuthCredentials", "bodyPatterns",
+            "multipartPatterns",
+        ]
 
     /// Translates a mapping's `"request"`. See https://wiremock.org/docs/request-matching/.
     func matcher(_ json: JSON?) throws(Unsupported) -> StubMatcher {
@@ -27,6 +30,9 @@ extension WireMockFile {
         }
         for pattern in items(fields["bodyPatterns"], "\"bodyPatterns\"") {
             matcher = try matcher && bodyMatcher(pattern)
+        }
+        for pattern in items(fields["multipartPatterns"], "\"multipartPatterns\"") {
+            matcher = try matcher && multipartMatcher(pattern)
         }
 
         try rejectUnsupported(Self.unsupportedKeys, in: fields)
@@ -110,8 +116,8 @@ extension WireMockFile {
 
     private func bodyMatcher(_ pattern: JSON) throws(Unsupported) -> StubMatcher {
         let condition = try condition(pattern, isBody: true)
-        if condition.test == .jsonPath || condition.test == .jsonLike {
-            return StubMatcher { $0.jsonTests = [condition] }
+        if [.jsonPath, .jsonLike, .xml, .xPath].contains(condition.test) {
+            return StubMatcher { $0.bodyTests = [condition] }
         }
         return .body(condition)
     }
@@ -124,10 +130,12 @@ extension WireMockFile {
         }
 
         guard let list = member.value["hasExactly"] ?? member.value["includes"] else {
-            return requiring(.any(try condition(member.value)))
+            return requiring(.any(try condition(member.value, in: place)))
         }
         let isExact = member.value["hasExactly"] != nil
-        let conditions = try items(list, "the conditions").map { (json) throws(Unsupported) in try condition(json) }
+        let conditions = try items(list, "the conditions").map { (json) throws(Unsupported) in
+            try condition(json, in: place)
+        }
 
         // In WireMock one value may meet several conditions, whereas `.exactly` pairs each condition with a value of
         // its own. The two agree only if every condition asks for a different text.
@@ -138,5 +146,23 @@ extension WireMockFile {
         // Otherwise the number of values is checked first, and then each condition by itself.
         let valueCount = requiring(isExact ? .exactly(conditions.map { _ in .present }) : .any(.present))
         return conditions.reduce(valueCount) { matcher, condition in matcher && requiring(.any(condition)) }
+    }
+
+    private func condition(_ json: JSON, in place: NamedCondition.Place) throws(Unsupported) -> StubText {
+        let test = try condition(json)
+        switch place {
+        // A missing cookie meets only `absent`, whereas a missing header also meets `doesNotContain`.
+        case .cookies where [.not, .anyOf, .allOf].contains(test.test): return .allOf([.present, test])
+        // WireMock 3 does not read the `+` of a time zone as a space.
+        case .query where test.mayNeedTimeZone: return StubText(.keepPlus, parts: [test])
+        default: return test
+        }
+    }
+}
+
+extension StubText {
+    fileprivate var mayNeedTimeZone: Bool {
+        if [.before, .after, .sameTime].contains(test) { return true }
+        return (operand.contains("+") && operand.contains(":")) || parts.contains(where: \.mayNeedTimeZone)
     }
 }

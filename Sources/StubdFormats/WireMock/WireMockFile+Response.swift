@@ -45,6 +45,8 @@ extension WireMockFile {
         response.omitsContentType = response.body != .empty && response.headers["Content-Type"] == nil
 
         if isTemplate { enableTemplating(of: &response, parameters: fields["transformerParameters"]) }
+        // WireMock ignores `Range`. This is only written for a response in which a rule would heed that.
+        response.servesRanges = status != 200 || response.body == .empty || response.templating != nil
         readTiming(fields, into: &response)
         if let fault = fields["fault"] { response.failure = failure(fault) }
         return response

@@ -36,13 +36,16 @@ struct WireMockFile {
         mappingKeys.contains(key) || Spelling.closest(to: key, in: mappingKeys.filter { $0.count > 4 }) != nil
     }
 
-    func translate(_ root: JSON) {
+    func translate(_ root: JSON, keepsMappings: Bool = false) {
         guard root.members != nil else {
             reader.reportError(at: root, "expected a mapping or {\"mappings\": […]}, found \(root.summary)")
             return
         }
         for mapping in mappings(in: root) {
             translation.add("mapping", at: mapping) { () throws(Unsupported) in try rule(mapping) }
+            if keepsMappings, translation.mappings.count < translation.rules.count {
+                translation.mappings.append(mapping)
+            }
         }
     }
 

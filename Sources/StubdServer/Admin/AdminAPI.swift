@@ -7,14 +7,27 @@ struct AdminAPI: Sendable {
     /// Ends an admin call, from any thread. Its argument builds the reply, and is run on the call's own queue.
     typealias Finish = @Sendable (_ makeReply: @escaping @Sendable () -> Reply) -> Void
 
+    /// How the root of every admin API starts. It spares nearly every request a closer look.
+    static let commonPrefix: String = "/_"
     private static let root: String = "/_stubd"
 
     let server: StubServer
     let ports: DaemonPorts
     let pages: AdminPages?
+    var foreign: (any ForeignAdmin)?
 
-    /// Whether the request's path is `/_stubd` or lies under it.
-    static func handles(_ request: HTTPRequest) -> Bool {
+    /// Whether the request is for this API or for the foreign one.
+    func handles(_ request: HTTPRequest) -> Bool {
+        Self.isUnder(Self.root, request) || foreignAdmin(for: request) != nil
+    }
+
+    private func foreignAdmin(for request: HTTPRequest) -> (any ForeignAdmin)? {
+        guard let foreign, Self.isUnder(foreign.root, request) else { return nil }
+        return foreign
+    }
+
+    /// Whether the request's path is the root or lies under it.
+    private static func isUnder(_ root: String, _ request: HTTPRequest) -> Bool {
         guard request.target.hasPrefix(root) else { return false }
         guard let next = request.target.utf8.dropFirst(root.utf8.count).first else { return true }
         return next == UInt8(ascii: "/") || next == UInt8(ascii: "?")
@@ -39,8 +52,11 @@ struct AdminAPI: Sendable {
         queue.async {
             let mainPort = Authority(URLParts(ports.url).authority ?? "").port
             let adminGuard = AdminGuard(token: ports.token, port: mainPort)
-            if let refusal = adminGuard.refusal(of: request, proxiedTo: authorities) {
+            let foreign = foreignAdmin(for: request)
+            if let refusal = adminGuard.refusal(of: foreign?.normalized(request) ?? request, proxiedTo: authorities) {
                 finish { tokenPrompt(replacing: refusal, of: request) ?? refusal }
+            } else if let foreign {
+                finish { foreign.answer(request) }
             } else if let errorReply = startRoute(for: request, from: client, finish: finish) {
                 finish { errorReply }
             }

@@ -72,7 +72,7 @@ extension AdminRoute {
         json("GET", "journal") { call in try call.server.journal(of: call.sandboxID).json },
         json("GET", "journal.har") { call in
             let entries = try call.sandbox().responder.journal.entries()
-            return HARExport.json(of: entries, start: try call.sandbox().start)
+            return HARExport.json(of: entries, start: try call.sandbox().start, context: try call.sandbox().context)
         },
         json("GET", "traffic") { call in
             try call.sandbox().trafficRows(after: call.afterParameter(), id: call.sandboxID)

@@ -4,7 +4,7 @@ import StubdEngine
 /// The JSON replies that the server makes by itself, for admin calls and for requests that it refuses.
 extension Reply {
     /// The body ends with a newline.
-    static func json(_ json: JSON, status: Int = 200) -> Reply {
+    package static func json(_ json: JSON, status: Int = 200) -> Reply {
         .json(bytes: json.bytes + [UInt8(ascii: "\n")], status: status)
     }
 

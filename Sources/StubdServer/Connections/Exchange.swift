@@ -165,7 +165,9 @@ package final class Exchange {
         let headSize = target.utf8.count + request.headers.byteCount
         let sizeRefusal = sandbox.limits.refusal(bodySize: bodySize, headSize: headSize)
 
-        if AdminAPI.handles(request), let admin = connection.destination.admin {
+        if request.target.hasPrefix(AdminAPI.commonPrefix), let admin = connection.destination.admin,
+            admin.handles(request)
+        {
             if let sizeRefusal { return send(sizeRefusal) }
             return answer(request, from: admin)
         }
@@ -247,7 +249,8 @@ package final class Exchange {
 
     private func write(_ reply: Reply) -> Bool {
         phase = .finished
-        let options = SendOptions(omitsBody: method == "HEAD", closesConnection: !sandbox.keepsAlive)
+        let omitsBody = method == "HEAD" || reply.status == 304
+        let options = SendOptions(omitsBody: omitsBody, closesConnection: !sandbox.keepsAlive)
 
         // Most replies are small and go out in one piece, so they need no stream.
         if !reply.isPiecemeal, case .bytes(let bytes) = reply.body, bytes.count <= BodyStream.blockSize {

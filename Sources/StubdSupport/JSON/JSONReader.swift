@@ -21,6 +21,8 @@ package final class JSONReader {
     private let depthLimit: Int
     private var problems: [Problem] = []
     private var repeatedMembers: [JSON.Member] = []
+    /// The readers of further texts, each with the offset at which its text counts as starting.
+    private var attachments: [(start: Int, reader: JSONReader)] = []
     /// The offset at which each line starts.
     private lazy var lineStarts: [Int] = findLineStarts()
 
@@ -57,6 +59,29 @@ package final class JSONReader {
             }
             return document.json
         }
+    }
+
+    /// Makes another text count as following this one, so that one tree can hold values of both. A problem with such a
+    /// value is then reported in its own text. Returns the other text's root, with its offsets moved.
+    package func attach(_ root: JSON, of other: JSONReader) -> JSON {
+        let start = (attachments.last.map { $0.start + $0.reader.bytes.count } ?? bytes.count) + 1
+        attachments.append((start, other))
+        return root.movingOffsets(by: start)
+    }
+
+    /// The reader of the text in which a value stands, and the value's offset in that text.
+    package func place(of offset: Int) -> (reader: JSONReader, offset: Int) {
+        guard offset > bytes.count, !attachments.isEmpty else { return (self, offset) }
+
+        let attachment = attachments[attachments.lastIndex(upTo: offset, by: \.start)]
+        return (attachment.reader, offset - attachment.start)
+    }
+
+    /// A number or a Boolean as it was written. In YAML, `007` is the number 7.
+    package func spelling(of scalar: JSON) -> String {
+        let (reader, offset) = place(of: scalar.offset)
+        let written = reader.bytes.dropFirst(offset).prefix { $0.isUnreserved || $0 == UInt8(ascii: "+") }.lossyText
+        return written.isEmpty ? scalar.text : written
     }
 
     // MARK: Reading objects and lists
@@ -187,12 +212,14 @@ package final class JSONReader {
     }
 
     private func recordError(_ message: String, atOffset offset: Int) {
-        problems.append(Problem(offset: offset, message: message, isWarning: false))
+        let place = place(of: offset)
+        place.reader.problems.append(Problem(offset: place.offset, message: message, isWarning: false))
         errorCount += 1
     }
 
     private func recordWarning(_ message: String, atOffset offset: Int) {
-        problems.append(Problem(offset: offset, message: message, isWarning: true))
+        let place = place(of: offset)
+        place.reader.problems.append(Problem(offset: place.offset, message: message, isWarning: true))
     }
 
     private static func message(forRepeated member: JSON.Member) -> String {
@@ -203,8 +230,11 @@ package final class JSONReader {
 
     package var hasErrors: Bool { errorCount > 0 }
 
-    /// The problems so far, in the order of the text. Columns count Unicode scalars from 1.
-    package var diagnostics: [Diagnostic] {
+    /// The problems so far, in the order of the texts. Columns count Unicode scalars from 1.
+    package var diagnostics: [Diagnostic] { ownDiagnostics + attachments.flatMap(\.reader.diagnostics) }
+
+    private var ownDiagnostics: [Diagnostic] {
+        guard !problems.isEmpty || !repeatedMembers.isEmpty else { return [] }
         let sortedProblems = (problems + repeatedKeyWarnings).sorted { $0.offset < $1.offset }
 
         // Each column is counted on from the previous problem. Counting from the start of the line each time would
@@ -229,19 +259,8 @@ package final class JSONReader {
         }
     }
 
-    /// The number of the line that holds the byte at `offset`, from 1. It is a binary search.
-    package func line(at offset: Int) -> Int {
-        var candidates = lineStarts.indices
-        while candidates.count > 1 {
-            let middle = candidates.lowerBound + candidates.count / 2
-            if lineStarts[middle] <= offset {
-                candidates = middle..<candidates.upperBound
-            } else {
-                candidates = candidates.lowerBound..<middle
-            }
-        }
-        return candidates.lowerBound + 1
-    }
+    /// The number of the line that holds the byte at `offset`, from 1.
+    package func line(at offset: Int) -> Int { lineStarts.lastIndex(upTo: offset) { $0 } + 1 }
 
     /// A warning for each repeated key that has no error of its own.
     private var repeatedKeyWarnings: [Problem] {
@@ -256,5 +275,35 @@ package final class JSONReader {
             starts.append(offset + 1)
         }
         return starts
+    }
+}
+
+extension Array {
+    /// A binary search for the last item that starts at or before an offset. It gives 0 if there is none.
+    fileprivate func lastIndex(upTo offset: Int, by start: (Element) -> Int) -> Int {
+        var candidates = indices
+        while candidates.count > 1 {
+            let middle = candidates.lowerBound + candidates.count / 2
+            if start(self[middle]) <= offset {
+                candidates = middle..<candidates.upperBound
+            } else {
+                candidates = candidates.lowerBound..<middle
+            }
+        }
+        return candidates.lowerBound
+    }
+}
+
+extension JSON {
+    fileprivate func movingOffsets(by distance: Int) -> JSON {
+        if let items = itemList {
+            return JSON(.array(items.map { $0.movingOffsets(by: distance) }), offset: offset + distance)
+        }
+        guard let members = memberList else { return JSON(value, offset: offset + distance) }
+
+        let moved = members.map {
+            Member($0.key, $0.value.movingOffsets(by: distance), keyOffset: $0.keyOffset + distance)
+        }
+        return JSON(.object(moved), offset: offset + distance)
     }
 }

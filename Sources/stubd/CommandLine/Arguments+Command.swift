@@ -17,9 +17,9 @@ extension Arguments {
 
             let ownFlags: [String] =
                 switch self {
-                case .serve: daemonFlags
+                case .serve: daemonFlags + ["--wiremock-admin"]
                 case .record: daemonFlags + ["--out", "--force", "--redact", "--keep"]
-                case .run: fileFlags + upstreamFlags + ["--port", "--alias", "--fail", "--strict"]
+                case .run: fileFlags + upstreamFlags + ["--port", "--alias", "--fail", "--strict", "--wiremock-admin"]
                 case .sweep: fileFlags + upstreamFlags + SweepFlags.withValue + SweepFlags.switches
                 case .coverage: fileFlags + ["--failures", "--min", "--report"]
                 case .drift:

@@ -25,6 +25,7 @@ extension Arguments {
         if !upstreams.isEmpty { config.upstreams = upstreams }
         if let upstreamCA { config.upstreamCA = Location(upstreamCA, from: .workingFolder) }
         if has("--rewrite-urls") { config.rewritesURLs = true }
+        if has("--wiremock-admin") { config.servesWireMockAdmin = true }
         if command == .drift { config.rewritesURLs = false }
         if let upstreamTimeout { config.limits.upstreamTimeout = upstreamTimeout }
     }

@@ -1,8 +1,8 @@
 extension Arguments.Command {
     private static let fileFlagsHelp: String = """
           --config FILE    The config. With neither this nor --stubs: ./config.json, else ./stubs
-          --stubs PATH     A folder or a file, in place of the config's: *.stubs.json, WireMock, Mocktail, HAR or
-                           OpenAPI. Can repeat
+          --stubs PATH     A folder or a file, in place of the config's: *.stubs.json, WireMock, Mocktail, HAR,
+                           OpenAPI, DVR or Postman. Can repeat
           --wiremock-global-templating
                            Every WireMock response is a template, also one that names no transformer
         """
@@ -31,7 +31,7 @@ extension Arguments.Command {
         case .run: "Run a command against a daemon of its own, as its proxy too"
         case .record: "Pass requests to a real service, and write its answers as rules"
         case .ca: "Print the certificate that clients must trust for HTTPS"
-        case .import: "Write WireMock, Mocktail, HAR or OpenAPI files as rule files"
+        case .import: "Write WireMock, Mocktail, HAR, OpenAPI, DVR or Postman files as rule files"
         case .sweep: "Fail each request of a command in every way, and give each a verdict"
         case .coverage: "List the endpoints that tests have never failed, and in which ways"
         case .drift: "Find the stubs that no longer match the real service or its OpenAPI spec"
@@ -58,6 +58,7 @@ extension Arguments.Command {
               --bind ADDRESS   The address to listen on (127.0.0.1 and ::1)
               --alias NAME     Another name for stubd's own address, such as its container's. Can repeat
               --fail FAILURE   Answer every request outside sandboxes with this failure, until it is cleared
+              --wiremock-admin Also serve WireMock's admin API at /__admin
               --quiet          Print no line for each request
               --log FORMAT     Those lines as text (the default) or json
               --help, --version
@@ -106,7 +107,8 @@ extension Arguments.Command {
             """
             Reads the config, the stubs and their fixtures, reports every fault, and counts the rules that load and
             those that are left out. It also warns of rules that can never win, and of fixtures that are unused or
-            are not the JSON that their names say. Exits 1 if a file is invalid.
+            are not the JSON that their names say. Exits 1 if a file is invalid, or if a path gives no rule because all
+            of its stubs are left out.
 
             Usage:
               stubd check [--config FILE] [--stubs PATH]... [--strict]
@@ -131,6 +133,7 @@ extension Arguments.Command {
               --fail FAILURE   Answer every request outside sandboxes with this failure
               --port N         This port in place of a free one
               --alias NAME     Another name for stubd's own address, such as its container's. Can repeat
+              --wiremock-admin Also serve WireMock's admin API at /__admin
               --strict         Exit 1 if there was a miss, even if the command succeeded
 
             Example:
@@ -181,7 +184,7 @@ extension Arguments.Command {
             """
         case .import:
             """
-            Writes WireMock, Mocktail, HAR or OpenAPI files as rule files and fixtures that answer the same.
+            Writes WireMock, Mocktail, HAR, OpenAPI, DVR or Postman files as rule files that answer the same.
             It warns of what it leaves out, and of credentials in a HAR. Exits 1 if a file is invalid.
 
             Usage:

@@ -10,16 +10,20 @@ func check(_ arguments: Arguments) throws(StubError) -> Bool {
     printDiagnostics(likelyMistakes)
     printLeftOutValues(of: setup.files)
 
+    let emptyPaths = setup.pathsWithAllLeftOut
+    printDiagnostics(emptyPaths)
+
+    let errorCount = setup.errors.count + emptyPaths.count
     let warningCount = setup.warnings.count + likelyMistakes.count
     let failsOnWarnings = arguments.isStrict && warningCount > 0
-    let passes = setup.errors.isEmpty && !failsOnWarnings
+    let passes = errorCount == 0 && !failsOnWarnings
 
     var counts = [setup.summary]
     if setup.leftOut > 0 {
         counts.append("\(setup.leftOut) left out")
     }
-    if !setup.errors.isEmpty {
-        counts.append(counted(setup.errors.count, "error"))
+    if errorCount > 0 {
+        counts.append(counted(errorCount, "error"))
     }
     if warningCount > 0 {
         counts.append(counted(warningCount, "warning"))

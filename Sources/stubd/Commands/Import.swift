@@ -14,7 +14,8 @@ func importStubs(_ arguments: Arguments) throws(StubError) -> Bool {
         let paths = arguments.stubs.map(\.quoted).listed("or")
         throw StubError(
             .invalidInput,
-            "nothing in \(paths) can be imported; name WireMock mappings, .tail files, a HAR or OpenAPI 3")
+            "nothing in \(paths) can be imported; name WireMock mappings, .tail files, a HAR, OpenAPI, a DVR cassette or a Postman collection"
+        )
     }
 
     let export = try RuleExport(sources)

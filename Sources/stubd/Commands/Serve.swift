@@ -3,6 +3,7 @@ import StubdFormats
 import StubdNative
 import StubdPages
 import StubdServer
+import StubdWireMockAdmin
 
 /// Serves until SIGINT or SIGTERM.
 /// - Parameter makeObserver: Gets the loaded files and the log of warnings. It may return a closure, which then sees
@@ -52,7 +53,8 @@ func openPorts(of server: StubServer, setup: Setup, forcing failureName: String?
     let pages = AdminPages(
         dashboard: { nonce in DashboardPage.html(nonce: nonce) },
         document: { fileName in Schema(fileName: fileName)?.text.bytes })
-    return try server.openPorts(pages: pages)
+    return try server.openPorts(
+        pages: pages, foreignAdmin: setup.config.servesWireMockAdmin ? WireMockAdmin(server) : nil)
 }
 
 /// Returns the first lines of standard output and of standard error.

@@ -46,8 +46,10 @@ struct TemplateHelper: Sendable {
     }
 
     /// Every helper, by name.
-    static let all: [String: TemplateHelper] = [logicHelpers, textHelpers, dataHelpers, randomHelpers, timeHelpers]
-        .reduce(into: [:]) { all, group in all.merge(group) { _, later in later } }
+    static let all: [String: TemplateHelper] = [
+        logicHelpers, textHelpers, dataHelpers, randomHelpers, timeHelpers, xmlHelpers,
+    ]
+    .reduce(into: [:]) { all, group in all.merge(group) { _, later in later } }
     /// WireMock's helpers that read from the machine. They are listed so that `{{hostname}}` is an error, and is not
     /// read as a variable with no value.
     static let refused: Set<String> = ["hostname", "systemValue"]

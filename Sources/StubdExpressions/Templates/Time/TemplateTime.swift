@@ -21,8 +21,12 @@ package struct TemplateTime {
         "yyyy-MM-dd'T'HH:mm:ssXXX",
         "yyyy-MM-dd'T'HH:mm:ss.S",
         "yyyy-MM-dd'T'HH:mm:ss",
+        "yyyy-MM-dd'T'HH:mmXXX",
+        "yyyy-MM-dd'T'HH:mm",
         "yyyy-MM-dd",
         "EEE, d MMM yyyy HH:mm:ss z",
+        "EEE, dd-MMM-yy HH:mm:ss z",
+        "d MMM yyyy HH:mm:ss z",
     ]
     /// The units of an offset that have a fixed length.
     private static let millisecondsPerUnit: [Substring: Int] = [
@@ -33,11 +37,14 @@ package struct TemplateTime {
     /// Since 1970.
     let milliseconds: Int
     private(set) var zone: Zone
+    /// False for a time that was read from a text with no zone. Its zone is then UTC.
+    let hasZone: Bool
     private var format: String = defaultFormat
 
-    init(milliseconds: Int, zone: Zone = .utc) {
+    init(milliseconds: Int, zone: Zone? = .utc) {
         self.milliseconds = min(max(milliseconds, -Self.farthestFromEpoch), Self.farthestFromEpoch)
-        self.zone = zone
+        self.zone = zone ?? .utc
+        hasZone = zone != nil
     }
 
     /// Parses a time. If `format` is nil, the text may be ISO 8601 or an HTTP date.
@@ -95,8 +102,10 @@ package struct TemplateTime {
 
     private static func parse(_ text: String, format: String?) throws(StubError) -> TemplateTime? {
         guard let format else {
+            // Java writes the zone's name after the offset, as in `+02:00[Europe/Paris]`.
+            let withoutZoneName = text.hasSuffix("]") ? text.cut(at: "[").before : text
             for candidate in recognizedFormats {
-                if let time = try TimeFormat(candidate).time(in: text) { return time }
+                if let time = try TimeFormat(candidate).time(in: withoutZoneName) { return time }
             }
             return nil
         }

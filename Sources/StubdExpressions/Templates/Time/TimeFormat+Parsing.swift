@@ -9,7 +9,7 @@ extension TimeFormat {
             case .text(let literal):
                 guard reader.scanner.take(literal) else { return nil }
             case .field(let letter, let width):
-                guard reader.readField(letter, width: width, touchesNextField: isField(at: index + 1)) else {
+                guard reader.readField(letter, width: width, touchesNextField: isNumberField(at: index + 1)) else {
                     return nil
                 }
             }
@@ -18,9 +18,9 @@ extension TimeFormat {
         return reader.time
     }
 
-    private func isField(at index: Int) -> Bool {
-        guard index < parts.count, case .field = parts[index] else { return false }
-        return true
+    private func isNumberField(at index: Int) -> Bool {
+        guard index < parts.count, case .field(let letter, _) = parts[index] else { return false }
+        return !"zZXEa".unicodeScalars.contains(letter)
     }
 }
 
@@ -34,7 +34,7 @@ private struct TimeReader {
     var scanner: Scanner
     /// The value of each field, by its pattern letter. A name is stored as its position, from 1: May is 5 and PM is 2.
     private var values: [Unicode.Scalar: Int] = [:]
-    private var zone: TemplateTime.Zone = .utc
+    private var zone: TemplateTime.Zone?
 
     init(_ text: String) { scanner = Scanner(text) }
 
@@ -43,7 +43,7 @@ private struct TimeReader {
         let date = CivilDate(year: values["y"] ?? 1970, month: values["M"] ?? 1, day: values["d"] ?? 1)
         guard date.year < 10_000, (1...12).contains(date.month), date.day <= 31 else { return nil }
 
-        let minutes = hour * 60 + values["m", default: 0] - zone.minutes
+        let minutes = hour * 60 + values["m", default: 0] - (zone?.minutes ?? 0)
         let seconds = minutes * 60 + values["s", default: 0]
         let milliseconds = seconds * 1000 + values["S", default: 0]
         return TemplateTime(milliseconds: date.number * TemplateTime.millisecondsPerDay + milliseconds, zone: zone)
@@ -93,6 +93,9 @@ private struct TimeReader {
         switch letter {
         case "y", "Y":
             values["y"] = width == 2 ? 2000 + number : number
+        case "u" where width == 4:
+            // That is the year in java.time.
+            values["y"] = number
         case "S":
             // The digits are a fraction of a second, so `.5` is 500 milliseconds.
             values["S"] = Int((digits.lossyText + "00").prefix(3))

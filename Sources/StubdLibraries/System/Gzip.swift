@@ -3,6 +3,7 @@ private import CZlib
 /// Decompression with the system's zlib, which Apple's SDKs also include.
 package enum Gzip {
     private static let blockSize: Int = 64 << 10
+    private static let magicNumber: [UInt8] = [0x1F, 0x8B]
 
     /// Decompresses gzip or zlib data. Returns nil if it is corrupt, or if it expands past `sizeLimit`.
     @Sendable package static func decompress(_ compressed: [UInt8], sizeLimit: Int) -> [UInt8]? {
@@ -25,10 +26,14 @@ package enum Gzip {
                     stream.pointee.next_out = block.baseAddress
                     stream.pointee.avail_out = UInt32(block.count)
                     result = inflate(stream, Z_NO_FLUSH)
-                    output += block.dropLast(Int(stream.pointee.avail_out))
+                    output += UnsafeBufferPointer(
+                        start: block.baseAddress, count: block.count - Int(stream.pointee.avail_out))
                 }
+                // A gzip file is a series of members (https://www.rfc-editor.org/rfc/rfc1952#section-2.2).
+                let unread = UnsafeBufferPointer(start: stream.pointee.next_in, count: Int(stream.pointee.avail_in))
+                if result == Z_STREAM_END, unread.starts(with: magicNumber) { result = inflateReset(stream) }
             }
         }
-        return result == Z_STREAM_END ? output : nil
+        return result == Z_STREAM_END && output.count <= sizeLimit ? output : nil
     }
 }

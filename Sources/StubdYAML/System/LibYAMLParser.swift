@@ -1,28 +1,8 @@
 private import CYAML
 import StubdCore
 
-/// libyaml's parser, which gives a document as a series of events.
-final class YAMLEvents {
-    enum Kind {
-        /// A plain scalar has no quotes. Only a plain one can be a number, a Boolean or null.
-        case scalar(String, isPlain: Bool)
-        case alias(String)
-        /// A tag such as `!include`, which only another tool can resolve.
-        case unknownTag(String)
-        case sequenceStart, mappingStart
-        /// The end of a sequence or a mapping.
-        case collectionEnd
-        case documentEnd
-    }
-
-    struct Event {
-        let kind: Kind
-        /// The name that `&name` gives to the value which starts here.
-        let anchor: String?
-        /// The position in the input, in bytes.
-        let offset: Int
-    }
-
+/// libyaml, which reads YAML 1.1.
+final class LibYAMLParser: YAMLParser {
     private static let byteOrderMark: String = "\u{FEFF}"
 
     private let parser: UnsafeMutablePointer<yaml_parser_t> = .allocate(capacity: 1)
@@ -53,15 +33,14 @@ final class YAMLEvents {
         input.deallocate()
     }
 
-    /// Returns the next event. It skips the start of the stream and of each document.
-    func next() throws(JSONSyntaxError) -> Event {
+    func next() throws(JSONSyntaxError) -> YAMLEvent {
         while true {
             var event = yaml_event_t()
             guard yaml_parser_parse(parser, &event) == 1 else { throw syntaxError() }
             defer { yaml_event_delete(&event) }
 
             if let (kind, anchor) = Self.kindAndAnchor(of: event) {
-                return Event(kind: kind, anchor: anchor, offset: advance(to: event.start_mark))
+                return YAMLEvent(kind: kind, anchor: anchor, offset: advance(to: event.start_mark))
             }
         }
     }
@@ -77,12 +56,11 @@ final class YAMLEvents {
 
         let phrases = [parser.pointee.context, parser.pointee.problem].compactMap { $0 }
         let problem = phrases.map { String(cString: $0) }.joined(separator: ", ")
-        return JSONSyntaxError(
-            offset: offset, message: "bad YAML: \(problem); check the indentation and the quotes here")
+        return JSONSyntaxError(badYAML: problem, at: offset)
     }
 
     /// Returns nil for an event that is skipped.
-    private static func kindAndAnchor(of event: yaml_event_t) -> (Kind, anchor: String?)? {
+    private static func kindAndAnchor(of event: yaml_event_t) -> (YAMLEvent.Kind, anchor: String?)? {
         switch event.type {
         case YAML_SCALAR_EVENT:
             return kindAndAnchor(ofScalar: event)
@@ -101,24 +79,12 @@ final class YAMLEvents {
         }
     }
 
-    private static func kindAndAnchor(ofScalar event: yaml_event_t) -> (Kind, anchor: String?) {
+    private static func kindAndAnchor(ofScalar event: yaml_event_t) -> (YAMLEvent.Kind, anchor: String?) {
         let scalar = event.data.scalar
         let text = UnsafeBufferPointer(start: scalar.value, count: scalar.length).lossyText
-
-        let isPlain: Bool
-        switch string(scalar.tag) {
-        case nil:
-            isPlain = scalar.style == YAML_PLAIN_SCALAR_STYLE
-        case "!":
-            // The non-specific tag makes a scalar a string.
-            isPlain = false
-        case let tag? where tag.hasPrefix("tag:yaml.org"):
-            // `!!str` makes it a string. With another standard tag, such as `!!int`, it is read as if it had no quotes.
-            isPlain = !tag.hasSuffix(":str")
-        case let tag?:
-            return (.unknownTag(tag), anchor: nil)
-        }
-        return (.scalar(text, isPlain: isPlain), anchor: string(scalar.anchor))
+        let kind = YAMLEvent.Kind(
+            scalar: text, tag: string(scalar.tag), isPlain: scalar.style == YAML_PLAIN_SCALAR_STYLE)
+        return (kind, anchor: string(scalar.anchor))
     }
 
     private static func string(_ characters: UnsafeMutablePointer<UInt8>?) -> String? {
