@@ -144,7 +144,7 @@ package final class StubServer: Sendable {
         let id = randomHex(words: 1)
         do throws(StubError) {
             let failure = options.failure.map { ForcedFailure(StubFailure($0.name, custom: sandbox.customFailures)) }
-            // This also starts the listener, unless the failure is `no-connection`.
+            // This also starts the listener, unless the failure is one that closes the port.
             try sandbox.force(failure)
             try register(sandbox, as: id, madeWith: rules)
         } catch {

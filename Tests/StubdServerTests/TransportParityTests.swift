@@ -83,9 +83,9 @@ import Testing
         try expectSameTranscripts(of: request)
     }
 
-    /// `no-connection` has no bytes to compare, and `SandboxTests` tries it on each transport.
+    /// A failure that closes the port has no bytes to compare.
     @Test(
-        arguments: StubFailure.builtIn.filter { $0.badCertificate == nil && $0 != .noConnection }, ["/json", "/pieces"])
+        arguments: StubFailure.builtIn.filter { $0.badCertificate == nil && !$0.closesPort }, ["/json", "/pieces"])
     func aFailureIsTheSame(failure: StubFailure, path: String) throws {
         let request = "GET \(path) HTTP/1.1\r\nHost: localhost\r\nOrigin: http://app.test\r\nConnection: close\r\n\r\n"
 

@@ -143,8 +143,8 @@ enum RuleChecks {
     }
 
     static func finding(inFailureOfResponse failure: StubFailure) -> Finding? {
-        guard failure == .noConnection || failure.badCertificate != nil else { return nil }
-        let advice = failure == .noConnection ? "force it on a sandbox, or use \"connection-drop\"" : "force it"
+        guard failure.closesPort || failure.badCertificate != nil else { return nil }
+        let advice = failure.closesPort ? "force it on a sandbox, or use \"connection-drop\"" : "force it"
         return error("\(failure.name.quoted) comes before any request, so a response cannot have it; \(advice)")
     }
 

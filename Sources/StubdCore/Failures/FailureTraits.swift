@@ -64,7 +64,7 @@ package struct FailureTraits: Sendable {
         needsForwarder = failure.urlErrorCode != nil
 
         switch failure.effect {
-        case .refuse, .handshake, .urlError, .redirectToItself: failsInTransport = true
+        case .refuse, .ignoreConnection, .handshake, .urlError, .redirectToItself: failsInTransport = true
         case .endEarly: givesWrongBody = true
         default:
             failsInTransport = failure.breaksHTTP
@@ -86,7 +86,7 @@ package struct FailureTraits: Sendable {
         case .redirectToItself:
             status = .fixed(307)
             isRedirect = true
-        case .refuse:
+        case .refuse, .ignoreConnection:
             refusesConnections = true
         case .handshake:
             failsHandshake = true

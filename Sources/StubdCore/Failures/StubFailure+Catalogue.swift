@@ -105,6 +105,10 @@ extension StubFailure {
     public static let truncatedHeaders: StubFailure = StubFailure(
         "truncated-headers", .end(.close, at: .midHeaders), "a close inside the headers (crashes URLSession on Linux)")
 
+    /// A connection is neither accepted nor refused, until the client gives up. It can only be forced on a sandbox.
+    public static let connectTimeout: StubFailure = StubFailure(
+        "connect-timeout", .ignoreConnection, "the port neither accepts nor refuses (only forced on a sandbox)")
+
     /// 401 with a Basic challenge. It hangs URLSession on Linux, so it is in no table.
     public static let basicChallenge: StubFailure = jsonError(
         401, "basic-challenge", headers: ["WWW-Authenticate": "Basic realm=\"stubd\""],
@@ -117,8 +121,8 @@ extension StubFailure {
 
     /// Every built-in failure that has a name of its own for users to write.
     package static let builtIn: [StubFailure] =
-        .thorough + graphQLRows + [.truncatedHeaders, .basicChallenge, .tlsUntrusted, .tlsExpired, .tlsWrongHost]
-        + namedAtOnce
+        .thorough + graphQLRows + [.truncatedHeaders, .basicChallenge, .connectTimeout]
+        + [.tlsUntrusted, .tlsExpired, .tlsWrongHost] + namedAtOnce
 
     // MARK: Helpers
 

@@ -33,7 +33,8 @@ extension StubFailure {
     /// The built-in names of release 0.1.0 are reserved. Later ones are not, because a config may use them already.
     package var mayBeRedefined: Bool {
         guard effect != nil else { return true }
-        let unreserved: [StubFailure] = [.disguisedError, .earlyEnd, .staleConnection] + Self.graphQLRows
+        let unreserved: [StubFailure] =
+            [.disguisedError, .earlyEnd, .staleConnection, .connectTimeout] + Self.graphQLRows
         return unreserved.contains(self)
     }
 

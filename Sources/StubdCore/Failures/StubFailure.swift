@@ -55,6 +55,8 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
         case redirectToItself
         /// It refuses the connection.
         case refuse
+        /// It neither accepts the connection nor refuses it.
+        case ignoreConnection
         /// It shows a bad certificate in the TLS handshake.
         case handshake(BadCertificate)
         /// It has the stub's session throw the `URLError` with this code.
@@ -163,8 +165,18 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
 
     /// Whether only the client's timeout ends the exchange.
     package var stalls: Bool {
-        guard case .end(.stall, _) = effect else { return false }
-        return true
+        switch effect {
+        case .end(.stall, _), .ignoreConnection: true
+        default: false
+        }
+    }
+
+    /// Whether it keeps a client from connecting, and so comes before any request.
+    package var closesPort: Bool {
+        switch effect {
+        case .refuse, .ignoreConnection: true
+        default: false
+        }
     }
 
     /// Whether it is applied to the body that the rule would have served, so that a HEAD request cannot show it.

@@ -65,7 +65,7 @@ extension Reply {
             reply.delivery = .broken(.nothing, then: ending)
         case .garbage:
             reply.delivery = .broken(.garbage, then: .close)
-        case .refuse:
+        case .refuse, .ignoreConnection:
             // The port is closed, so this request came on a connection that was already open. That connection is reset.
             reply.delivery = .broken(.nothing, then: .reset)
         }

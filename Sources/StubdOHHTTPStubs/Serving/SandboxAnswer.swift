@@ -52,8 +52,8 @@ struct SandboxAnswer: Sendable {
         return max(sent.delay.inSeconds, dribble.time.inSeconds / Double(min(dribble.pieces, sent.body.size)))
     }
 
-    /// Whether the failure is `no-connection`, which no rule can give.
-    var refusesConnection: Bool { rule.responses[0].failure == .noConnection }
+    /// The failure if it is one of the whole port, such as `no-connection`, which no rule can give.
+    var failureOfPort: StubFailure? { rule.responses[0].failure.flatMap { $0.closesPort ? $0 : nil } }
 
     /// The response with the stub's own status and headers. What a failure has changed stays changed.
     func responseForApp(from received: HTTPURLResponse) -> HTTPURLResponse? {

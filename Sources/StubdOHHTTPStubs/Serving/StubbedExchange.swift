@@ -36,7 +36,7 @@ struct StubbedExchange: @unchecked Sendable {
     }
 
     private func interception(serving answer: SandboxAnswer, in sweepRow: SweepRow?) async throws -> Interception {
-        if answer.refusesConnection { return try await refusal() }
+        if let failure = answer.failureOfPort { return try await interception(closingPortWith: failure) }
 
         let sandbox = if let sweepRow { sweepRow.stub } else { try await ProcessSandbox.stub() }
         let ruleID = try await sandbox.add(answer.rule)[0]
@@ -56,9 +56,9 @@ struct StubbedExchange: @unchecked Sendable {
         return interception
     }
 
-    /// A refusal closes a whole port, so the request gets a sandbox of its own.
-    private func refusal() async throws -> Interception {
-        let sandbox = try await ProcessSandbox.makeStub(options: SandboxOptions(stubs: [], failure: .noConnection))
+    /// Such a failure closes a whole port, so the request gets a sandbox of its own.
+    private func interception(closingPortWith failure: StubFailure) async throws -> Interception {
+        let sandbox = try await ProcessSandbox.makeStub(options: SandboxOptions(stubs: [], failure: failure))
         var interception = Interception(.sandbox(sandbox, headers: [:]))
         interception.end = { ending, proceed in
             startOnOwnThreads {

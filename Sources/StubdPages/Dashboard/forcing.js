@@ -80,13 +80,16 @@ function scopeText(forced) {
   return parts.length > 0 ? parts.join(", ") : "everything";
 }
 
+/** These close a whole port. */
+const portFailures = ["no-connection", "connect-timeout"];
+
 /**
- * The main port is not offered `no-connection`, since refusing connections there would shut out this page too.
+ * The main port is not offered a failure that closes it, since that would shut out this page too.
  * @returns {string[]}
  */
 function offeredFailures() {
   const names = shown.overview.failures.map((failure) => failure.name);
-  return shown.sandbox ? names : names.filter((name) => name !== "no-connection");
+  return shown.sandbox ? names : names.filter((name) => !portFailures.includes(name));
 }
 
 /**
@@ -216,12 +219,12 @@ async function forceOn(scopeValue) {
 }
 
 /**
- * Replaces a forced failure with the next one in the menu, on the same requests. It skips `no-connection`.
+ * Replaces a forced failure with the next one in the menu, on the same requests. It skips those that close the port.
  * @param {Forced} forced
  * @param {string} sandboxId
  */
 async function forceNextFailure(forced, sandboxId) {
-  const names = offeredFailures().filter((name) => name !== "no-connection" || name === forced.failure);
+  const names = offeredFailures().filter((name) => !portFailures.includes(name) || name === forced.failure);
   const nextIndex = (names.indexOf(forced.failure) + 1) % names.length;
   const failure = names[nextIndex];
 

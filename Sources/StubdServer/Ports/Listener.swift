@@ -1,11 +1,13 @@
 import StubdCore
 
-/// One port that accepts connections, and can refuse them for a while.
+/// One port that accepts connections, and can refuse or ignore them for a while.
 final class Listener: Sendable {
     /// What the lock guards.
     private struct State {
         var socket: Socket?
         var watch: EventLoop.Registration?
+        /// stubd's own connection, which fills the queue of a port that ignores its clients.
+        var blocker: Socket?
         var isListening: Bool = false
         var isClosed: Bool = false
     }
@@ -40,6 +42,7 @@ final class Listener: Sendable {
             let socket = if let kept = state.socket { kept } else { try Socket.bound(to: address, port: port) }
             state.socket = socket
             try socket.startListening()
+            state.blocker.take()?.release()
             state.isListening = true
             startWatching(&state)
         }
@@ -56,6 +59,28 @@ final class Listener: Sendable {
         }
     }
 
+    /// Neither accepts nor refuses connections until the next `listen`. A client that is still trying then gets through.
+    ///
+    /// Linux drops a client's SYN while the queue of a listener is full. Darwin drops it at a port that is only bound.
+    func ignoreClients() throws(SystemError) {
+        guard Platform.boundPortRefuses else {
+            return try state.withLock { (state) throws(SystemError) in
+                guard !state.isClosed else { return }
+                stopListening(&state)
+                state.socket = try Socket.bound(to: address, port: port)
+            }
+        }
+
+        try state.withLock { (state) throws(SystemError) in
+            guard !state.isClosed, state.blocker == nil else { return }
+            let socket = if let kept = state.socket { kept } else { try Socket.bound(to: address, port: port) }
+            state.socket = socket
+            state.blocker = try socket.fillQueue(at: address)
+            state.isListening = false
+            if let watch = state.watch.take() { loop.cancel(watch) }
+        }
+    }
+
     func close() {
         state.withLock { state in
             stopListening(&state)
@@ -66,6 +91,7 @@ final class Listener: Sendable {
     private func stopListening(_ state: inout State) {
         if let watch = state.watch { loop.cancel(watch) }
         state.socket?.stopListening()
+        state.blocker?.release()
         state = State()
     }
 

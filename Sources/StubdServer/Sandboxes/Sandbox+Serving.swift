@@ -20,7 +20,7 @@ extension Sandbox {
 
     /// Has a worker decide how to answer a request, after the sandbox's earlier requests. The connection gets the answer.
     ///
-    /// If `no-connection` is forced or the sandbox is closed, the connection is interrupted instead. A request can then
+    /// If a failure has closed the port or the sandbox is closed, the connection is interrupted instead. A request can then
     /// still arrive on a connection that was already open.
     /// - Parameter isFromAllowedOrigin: Whether stubd itself may answer the request, if it is a CORS preflight.
     func answerLater(_ request: HTTPRequest, isFromAllowedOrigin: Bool, on connection: Connection) {

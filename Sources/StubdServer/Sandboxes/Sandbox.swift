@@ -159,35 +159,42 @@ final class Sandbox: Sendable {
     /// Takes ownership of the listener on the sandbox's port.
     func adopt(_ listener: Listener) { port.withLock { $0.listener = listener } }
 
-    /// Forces a failure, or clears it for nil. The port then listens, unless the failure is `no-connection`.
+    /// Forces a failure, or clears it for nil. The port then listens, unless the failure is one that closes it.
     func force(_ forced: ForcedFailure?) throws(StubError) {
         try port.withLock { (port) throws(StubError) in
-            let refusesConnections = forced?.failure == .noConnection
-            if refusesConnections, port.listener == nil {
-                throw StubError(
-                    .invalidInput,
-                    "\"no-connection\" would close the main port, and the admin API with it; "
-                        + "force it on a sandbox, or use \"connection-drop\"")
+            // The config may define a failure of its own under the name `connect-timeout`.
+            guard let forced, StubFailure(forced.failure.name, custom: customFailures).closesPort else {
+                try withResponder { (responder) throws(StubError) in try responder.force(forced) }
+                return try startAnswering(on: port)
             }
-            if refusesConnections, forced?.isNarrowed == true {
+
+            let name = forced.failure.name.quoted
+            let alternative = forced.failure.stalls ? "\"timeout\"" : "\"connection-drop\""
+            guard let listener = port.listener else {
                 throw StubError(
                     .invalidInput,
-                    "\"no-connection\" comes before any request, so it cannot be narrowed; "
-                        + "leave out request, rule, host, skip and times, or use \"connection-drop\"")
+                    "\(name) would close the main port, and the admin API with it; "
+                        + "force it on a sandbox, or use \(alternative)")
+            }
+            guard !forced.isNarrowed else {
+                throw StubError(
+                    .invalidInput,
+                    "\(name) comes before any request, so it cannot be narrowed; "
+                        + "leave out request, rule, host, skip and times, or use \(alternative)")
             }
 
             try withResponder { (responder) throws(StubError) in try responder.force(forced) }
-            if refusesConnections {
-                port.listener?.refuse()
-                stopAnswering()
-            } else {
-                try startAnswering(on: port)
+            defer { stopAnswering() }
+            do throws(SystemError) {
+                if forced.failure.stalls { try listener.ignoreClients() } else { listener.refuse() }
+            } catch {
+                throw StubError(.unavailable, "cannot hold port \(listener.port) for \(name): \(error)")
             }
         }
     }
 
     /// Resets the responder, and ends the requests and the searches that are waiting. The port then listens again, if
-    /// `no-connection` was forced.
+    /// a failure had closed it.
     func reset() throws(StubError) {
         try port.withLock { (port) throws(StubError) in
             state.withLock { state in

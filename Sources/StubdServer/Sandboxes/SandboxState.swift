@@ -22,7 +22,7 @@ struct SandboxState {
     }
 
     var responder: Responder
-    /// True while `no-connection` is forced, and after the sandbox is closed.
+    /// True while a failure that closes the port is forced, and after the sandbox is closed.
     var isRefusing: Bool = false
     var lastUse: ContinuousClock.Instant = .now
     /// Keyed by connection id.

@@ -90,6 +90,23 @@ package struct Socket: Sendable, Hashable {
         guard listen(descriptor, Self.listenBacklog) == 0 else { throw SystemError() }
     }
 
+    /// Listens with room for one waiting client on Linux, and returns a socket that takes up that room.
+    func fillQueue(at address: IPAddress) throws(SystemError) -> Socket {
+        let client = try Self.open(family: address.family)
+        setOption(SOL_SOCKET, SO_REUSEADDR, Int32(1))
+
+        let hasConnected =
+            listen(descriptor, 0) == 0
+            && (address.withSocketAddress(port: port, { connect(client.descriptor, $0, $1) }) == 0
+                || errno == EINPROGRESS)
+        guard hasConnected else {
+            let error = SystemError()
+            client.release()
+            throw error
+        }
+        return client
+    }
+
     func acceptClient() -> Result<Socket, SystemError> {
         let client = Socket(descriptor: Platform.acceptClient(of: descriptor))
         guard client.descriptor >= 0 else { return .failure(SystemError()) }

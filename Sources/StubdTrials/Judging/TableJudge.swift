@@ -160,6 +160,7 @@ struct TableJudge {
         let failure = evidence.row.given
         switch failure.effect {
         case .refuse: return "the port refused connections"
+        case .ignoreConnection: return "the port let no connection through"
         case .answer(let response) where response.status >= 400: return "\(request) was answered \(response.status)"
         case nil:
             let status = evidence.failedRequests.first?.status

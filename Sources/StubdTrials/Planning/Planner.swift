@@ -112,7 +112,9 @@ struct Planner: Sendable {
     )
         -> PlannedRow
     {
-        let given = plan.isAtOnce && settings.traits(of: failure).stalls ? .timedOutAtOnce : failure
+        let traits = settings.traits(of: failure)
+        let hasAtOnceForm = traits.stalls && !traits.refusesConnections
+        let given = plan.isAtOnce && hasAtOnceForm ? .timedOutAtOnce : failure
         return PlannedRow(
             name: RowName(request: label, failure: failure.name, after: observation.firstFailure?.row), target: target,
             failure: failure, given: given, traits: settings.traits(of: given), observation: observation)
