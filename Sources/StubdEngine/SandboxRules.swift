@@ -154,14 +154,18 @@ package struct SandboxRules: Sendable {
         removeAdded(id.map { [$0] } ?? addedIDs)
     }
 
-    /// Gives an added rule new content. It keeps its id, and its place among the others.
-    package mutating func replaceAdded(_ id: String, with rule: StubRule) throws(StubError) {
+    /// Gives added rules new content. Each keeps its id, and its place among the others.
+    package mutating func replaceAdded(with rulesByID: [String: StubRule]) throws(StubError) {
         var cache = ResponseCache()
         let rules = try added.rules.map { (old) throws(StubError) in
-            guard old.id == id else { return old }
+            guard let rule = rulesByID[old.id] else { return old }
             return try CompiledRule(
-                rule, id: id, batch: old.batch, order: old.order, ranksWithFiles: old.ranksWithFiles, context: context,
-                cache: &cache)
+                rule, id: old.id, batch: old.batch, order: old.order, ranksWithFiles: old.ranksWithFiles,
+                context: context, cache: &cache)
+        }
+
+        for old in added.rules where rulesByID[old.id] != nil {
+            hitCounts.forget(addedRule: old)
         }
         added = RuleIndex(rules)
     }
@@ -180,6 +184,7 @@ package struct SandboxRules: Sendable {
         // A sandbox that was made during the reload has the new rules already.
         if files !== reload.files {
             hitCounts.carryOver(from: files, through: reload)
+            hiddenRuleIDs = hiddenRuleIDs.map { Set($0.compactMap(reload.newID(ofRule:))) }
         }
         files = reload.files
 

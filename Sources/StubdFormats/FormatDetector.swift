@@ -37,6 +37,12 @@ struct FormatDetector {
         return !isBesideOwnRules || Location("__files", from: wireMockRoot).kind == .folder
     }
 
+    /// Whether it is YAML by its name, and does not start as JSON does.
+    static func isOtherYAML(_ file: Location, content: [UInt8]) -> Bool {
+        guard ["yaml", "yml"].contains(file.pathExtension) else { return false }
+        return content.droppingUTF8Mark.first { !$0.isBlank }.map { !"{[/".utf8.contains($0) } ?? false
+    }
+
     /// Whether some line starts like `openapi: 3` or `swagger: "2`.
     private static func namesOpenAPIVersion(_ yaml: [UInt8]) -> Bool {
         func isQuote(_ byte: UInt8) -> Bool { "'\"".utf8.contains(byte) }
@@ -54,9 +60,10 @@ struct FormatDetector {
     }
 
     /// Ruby's VCR has a list under `http_interactions`, and those for Python and Go have one under `interactions`.
+    /// PHP's has just the list.
     private static func looksLikeCassette(yaml: [UInt8]) -> Bool {
         let lines = yaml.prefix(1000).split(whereSeparator: \.isLineEnd).map(\.trimmingBlanks.lossyText)
-        let hasList = lines.contains("http_interactions:") || lines.contains("interactions:")
+        let hasList = lines.contains("http_interactions:") || lines.contains("interactions:") || lines.first == "-"
         return hasList && lines.contains { $0.hasSuffix("request:") }
     }
 
@@ -77,6 +84,8 @@ struct FormatDetector {
             return .pact
         }
         if root["http_interactions"]?.items != nil { return .vcr }
+        // Elixir's ExVCR writes a bare list.
+        if root.items?.first?["response"]?["status_code"] != nil { return .vcr }
 
         guard let interaction = root["interactions"]?.items?.first, let request = interaction["request"] else {
             return nil

@@ -162,6 +162,14 @@ struct StubFileReader {
             item.file, content: content, isBesideOwnRules: isBesideOwnRules && !item.isNamed,
             depthLimit: options.context.limits.jsonDepth)
         guard let format = detector.format else {
+            if faultMessage == nil, item.isNamed, previous == nil,
+                FormatDetector.isOtherYAML(item.file, content: content)
+            {
+                loader.report(
+                    "this YAML has no line such as \"openapi: 3.1.0\"; name a spec's main file, or write rules as JSON",
+                    at: item.file)
+                return true
+            }
             guard let faultMessage else {
                 return readUnrecognised(item, holdsRules: detector.holdsRules, previous: previous)
             }
@@ -214,10 +222,11 @@ struct StubFileReader {
     private mutating func addTranslatedFiles() {
         let specs = translated.filter { !$0.translation.otherFiles.isEmpty }
         for file in translated {
+            let location = file.item.file.resolved
             let isPart = specs.contains { spec in
-                guard spec.translation.otherFiles.contains(file.item.file.resolved) else { return false }
+                guard spec.translation.otherFiles.contains(location) else { return false }
                 guard file.format == .openAPI, !file.translation.rules.isEmpty else { return true }
-                guard spec.translation.filesOfOperations.contains(file.item.file.resolved) else { return false }
+                guard spec.translation.filesOfOperations.contains(location) else { return false }
                 let refersBack = file.translation.filesOfOperations.contains(spec.item.file.resolved)
                 return !refersBack || file.translation.rules.count < spec.translation.rules.count
             }

@@ -6,7 +6,7 @@ import StubdServer
 extension AdminCall {
     /// Nil for a route that is not supported.
     mutating func routeMappings(_ method: String, _ segments: [String]) throws(StubError) -> Reply? {
-        guard segments.count <= 1 else { return nil }
+        guard segments.count <= 1, segments.first != "unmatched" else { return nil }
 
         switch (method, segments.first) {
         case ("GET", nil):
@@ -115,43 +115,53 @@ extension AdminCall {
 
     private mutating func replace(id: String) throws(StubError) -> Mapping {
         let old = try mapping(id)
-        return try replace(old, with: single(request.body))
+        try replace([(old, single(request.body))])
+        return try mapping(id)
     }
 
     /// An added mapping keeps its place among those of the same priority. One from a file becomes the newest.
-    private mutating func replace(_ old: Mapping, with translated: Translated) throws(StubError) -> Mapping {
-        let members = (translated.mapping.members ?? []) + [JSON.Member("id", .string(old.id))]
-        let json = JSON(.object(members.withoutRepeatedKeys))
-        guard let index = state.added.firstIndex(where: { $0.ruleID == old.ruleID }) else {
-            return try add([(translated.rule, json)], replacing: [old])[0]
+    private mutating func replace(_ edits: [(old: Mapping, new: Translated)]) throws(StubError) {
+        var editsByRuleID: [String: Translated] = [:]
+        for (old, new) in edits {
+            let members = (new.mapping.members ?? []) + [JSON.Member("id", .string(old.id))]
+            editsByRuleID[old.ruleID] = (new.rule, JSON(.object(members.withoutRepeatedKeys)))
         }
 
         try server.withMainResponder { (responder) throws(StubError) in
-            try responder.rules.replaceAdded(old.ruleID, with: translated.rule)
+            try responder.rules.replaceAdded(with: editsByRuleID.mapValues(\.rule))
         }
-        state.added[index] = Mapping(json, ruleID: old.ruleID, isFromFile: false, fallbackID: old.id)
-        return state.added[index]
+        state.added = state.added.map { old in
+            guard let json = editsByRuleID[old.ruleID]?.mapping else { return old }
+            return Mapping(json, ruleID: old.ruleID, isFromFile: false, fallbackID: old.id)
+        }
+
+        let fromFiles = edits.map(\.old).filter(\.isFromFile)
+        _ = try add(fromFiles.compactMap { editsByRuleID[$0.ruleID] }, replacing: fromFiles)
     }
 
     /// WireMock adds the list from its end, so that the first mapping wins a tie.
     private mutating func importMappings() throws(StubError) {
         let options = try bodyJSON()["importOptions"]
         let existing = mappings
-        let imported = try setup.rules(ofMappings: request.body).reversed()
-        let importedIDs = Set(imported.compactMap { Mapping.ownID(of: $0.mapping) })
         let existingByID = Dictionary(existing.map { ($0.id, $0) }) { first, _ in first }
 
+        var importedIDs: Set<String> = []
         var fresh: [Translated] = []
-        for translated in imported {
-            guard let old = existingByID[Mapping.ownID(of: translated.mapping) ?? ""] else {
+        var edits: [(old: Mapping, new: Translated)] = []
+        for translated in try setup.rules(ofMappings: request.body) {
+            let id = Mapping.ownID(of: translated.mapping)
+            if let id, !importedIDs.insert(id).inserted { continue }
+
+            if let old = existingByID[id ?? ""] {
+                edits.append((old, translated))
+            } else {
                 fresh.append(translated)
-                continue
             }
-            if options?["duplicatePolicy"]?.string != "IGNORE" { _ = try replace(old, with: translated) }
         }
 
+        if options?["duplicatePolicy"]?.string != "IGNORE" { try replace(edits) }
         let deletesOthers = options?["deleteAllNotInImport"]?.bool == true
-        _ = try add(fresh, replacing: deletesOthers ? existing.filter { !importedIDs.contains($0.id) } : [])
+        _ = try add(fresh.reversed(), replacing: deletesOthers ? existing.filter { !importedIDs.contains($0.id) } : [])
     }
 
     private mutating func remove(_ mappings: [Mapping]) {

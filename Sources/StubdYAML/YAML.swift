@@ -45,7 +45,7 @@ package struct YAML {
         if case .success = second, let misreading = secondParser.misreading { return .failure(misreading) }
         return second.mapError { secondError in
             // The parser that got further has found the real fault.
-            let error = firstError.offset > secondError.offset ? firstError : secondError
+            let error = secondParser.hasFailed && firstError.offset > secondError.offset ? firstError : secondError
             return YAMLText.cause(of: error, in: bytes) ?? error
         }
     }

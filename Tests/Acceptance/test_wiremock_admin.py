@@ -1,6 +1,7 @@
 """`--wiremock-admin`, driven by WireMock's own Python client and by plain HTTP."""
 
 import json
+import subprocess
 from typing import Any
 
 from support import BINARY, Case
@@ -68,6 +69,23 @@ class WireMockAdminTests(Case):
         self.assertEqual(self.ask("GET", "/a")[1], b"edited")
         events = self.admin("GET", "requests")["requests"]
         self.assertEqual([event["stubMapping"]["id"] for event in events], [older["id"], newer["id"]])
+
+    def test_an_import_overwrites_by_id(self) -> None:
+        from_file = self.admin("GET", "mappings")["mappings"][0]
+        added = self.admin("POST", "mappings", mapping("/a", "old").get_json_data())
+        edits = [item | {"response": {"body": "new"}} for item in (from_file, added)]
+        self.admin("POST", "mappings/import", {"mappings": edits})
+
+        self.assertEqual([self.ask("GET", target)[1] for target in ("/file", "/a")], [b"new", b"new"])
+        self.assertEqual(self.admin("GET", "mappings")["meta"]["total"], 2)
+
+    def test_a_removed_mapping_stays_away_when_its_file_is_saved(self) -> None:
+        daemon = self.start(BINARY, "--port", "0", "--stubs", "stubs", "--wiremock-admin", stderr=subprocess.PIPE)
+        self.admin("DELETE", "mappings")
+
+        self.write("stubs/mappings/a.json", "\n" + (self.folder / "stubs/mappings/a.json").read_text())
+        self.assertTrue(any("reloaded" in line for line in daemon.stderr or []))
+        self.assertEqual(self.ask("GET", "/file")[0], 404)
 
     def test_what_is_not_supported_says_so(self) -> None:
         status, content = self.ask("POST", "/__admin/recordings/start", {})

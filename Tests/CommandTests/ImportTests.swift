@@ -162,6 +162,7 @@ import Testing
 
     @Test(arguments: [
         BadYAML(text: "é: [1\nb: 2", message: "api.yaml:3:5: bad YAML: flow sequence without a closing bracket"),
+        BadYAML(text: "a: 1\na: 2\nb: &c.d 3", message: "api.yaml:3:1: the key \"a\" stands twice"),
         BadYAML(text: "a: *b", message: "api.yaml:2:4: no value before this has the anchor"),
         BadYAML(text: "a: " + String(repeating: "[", count: 300), message: "nest more than"),
         BadYAML(text: doublingAliases, message: "aliases add more than"),

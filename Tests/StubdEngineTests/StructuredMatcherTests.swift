@@ -104,6 +104,7 @@ import Testing
         let ofCall = try differences(.graphQL("User", variables: #"{"id": 7}"#), body: call.bytes)
         #expect(ofCall.count == 2)
         #expect(ofCall.contains("graphQL operation: expected User, got Cart"))
+        #expect(try differences(.graphQL("User"), body: "{}".bytes) == ["graphQL: the request is not GraphQL"])
 
         let ofXML = try differences(.xml("<a><b id='1'/></a>"), body: "<a><b id='2'/></a>".bytes)
         #expect(ofXML.first?.contains(#"at /a/b/@id, expected "1", got "2""#) == true, "\(ofXML)")

@@ -283,8 +283,10 @@ import Testing
     @Test(arguments: Source.allCases) func theOrderOfValuesCountsOnceItMakesAnswersDiffer(source: Source) throws {
         let served = try source.served(
             get("/o?by=a+b&by=c", [:], .text("1")), get("/o?by=c&by=a+b", [:], .text("2")),
-            get("/t?tag=a&tag=b", [:], .text("any")))
+            get("/t?tag=a&tag=b", [:], .text("any")),
+            get("/s?s=%7ea&s=-a", [:], .text("3")), get("/s?s=-a&s=%7Ea", [:], .text("4")))
 
+        #expect(["-a&s=~a", "%7Ea&s=-a"].map { served.text("GET /s?s=" + $0) } == ["4", "3"])
         #expect(["c&by=a%20b", "a+b&by=c"].map { served.text("GET /o?by=" + $0) } == ["2", "1"])
         #expect(served.text("GET /t?tag=b&tag=a") == "any")
     }

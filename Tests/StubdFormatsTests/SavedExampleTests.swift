@@ -65,6 +65,10 @@ import Testing
             example("/a", "two", request: post(#"{\"n\": 2} // b"#)))
 
         #expect([2, 1].map { served.text("POST /a", body: #"{"n":\#($0)}"#) } == ["two", "one"])
+
+        let soap = try collection(
+            example("/a", "one", request: post("<a>1</a>")), example("/a", "two", request: post("<a>2</a>")))
+        #expect([2, 1].map { soap.text("POST /a", body: "<a>\($0)</a>") } == ["two", "one"])
     }
 
     // MARK: HAR
@@ -72,7 +76,8 @@ import Testing
     private func entry(_ content: String, time: String = "10:00:00Z", encoding: String = "gzip") -> String {
         """
         {"startedDateTime": "2026-03-01T\(time)", "request": {"method": "GET", "url": "https://a.test/a"},
-         "response": {"status": 200, "headers": [{"name": "Content-Encoding", "value": "\(encoding)"}],
+         "response": {"status": 200, "headers": [{"name": "Content-Encoding", "value": "\(encoding)"},
+                                                 {"name": "Content-Type", "value": "application/json"}],
                       "content": {\(content)}}}
         """
     }
@@ -89,6 +94,16 @@ import Testing
         #expect(served.reply("GET /a")?.headers["Content-Encoding"] == nil)
     }
 
+    /// Where Brotli's library is not installed, the client is left to unpack the body.
+    @Test func aBrotliBodyIsUnpackedOrKeepsItsEncoding() throws {
+        let content = #""encoding": "base64", "text": "CwOAeyJhIjoxfQM=""#
+        let har = #"{"log": {"entries": [\#(entry(content, encoding: "br"))]}}"#
+        let reply = try #require(try Served(["a.har": har]).reply("GET /a"))
+
+        let isUnpacked = reply.body.bytesInMemory == #"{"a":1}"#.bytes
+        #expect(reply.headers["Content-Encoding"] == (isUnpacked ? nil : "br"))
+    }
+
     @Test func entriesCountInTheOrderOfTheirTimes() throws {
         let entries = [entry(#""text": "late""#), entry(#""text": "early""#, time: "10:30:00.500+01:00")]
         let served = try Served(["a.har": #"{"log": {"entries": [\#(entries.joined(separator: ","))]}}"#])
@@ -97,10 +112,17 @@ import Testing
 
     // MARK: Refusals
 
+    @Test func yamlThatIsNoSpecIsNotBlamedForBeingBadJSON() {
+        let error = #expect(throws: StubError.self) { try Served(["a.yaml": "paths: {}"], path: "a.yaml") }
+        #expect(error?.description.contains("this YAML has no line such as") == true)
+    }
+
     @Test(arguments: [
         ("a.json", #"{"lastMigration": 32, "routes": []}"#, "Mockoon"),
         ("a.json", #"{"consumer": {"name": "a"}, "provider": {"name": "b"}, "interactions": []}"#, "Pact"),
         ("a.yml", "---\nhttp_interactions:\n- request:\n    method: get\n", "VCR"),
+        ("a.yml", "\n-\n    request:\n        method: GET\n", "VCR"),
+        ("a.json", #"[{"request": {"url": "http://a.test"}, "response": {"status_code": 200}}]"#, "VCR"),
         ("a.json", #"{"values": [], "_postman_variable_scope": "environment"}"#, "Postman environment"),
     ])
     func anotherToolsFileIsRefusedByName(name: String, content: String, tool: String) throws {

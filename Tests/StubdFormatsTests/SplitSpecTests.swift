@@ -44,6 +44,18 @@ import Testing
         #expect((served.warnings + served.errors).first?.contains(cause) == true)
     }
 
+    @Test func aPartIsWatched() throws {
+        let folder = try TemporaryFolder([
+            "api.json": spec(#""/a": {"$ref": "a.json"}"#), "a.json": item(#"{"example": 1}"#),
+        ])
+        let setup = try Setup(configPath: nil, stubs: ["api.json"], base: Location(folder.path, from: nil))
+
+        try folder.write("a.json", item(#"{"example": 22}"#).bytes)
+
+        #expect(setup.stamps.retaken != setup.stamps)
+        #expect(setup.reloaded().files[0].rules[0].rule.responses[0].body.content == "22".bytes)
+    }
+
     @Test func aSpecThatLendsASchemaIsServedAndOneThatLendsAPathIsNot() throws {
         let borrowing = item(#"{"schema": {"$ref": "b.json#/x-n"}}"#)
         let served = try Served([

@@ -37,6 +37,25 @@ import Testing
         }
     }
 
+    @Test func binaryRequestBodiesAreToldApartAfterAnExport() async throws {
+        func answer(to byte: UInt8, from server: TestServer) throws -> RawResponse {
+            let head = "POST /a HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1\r\n\r\n"
+            return try server.connect().send(head.bytes + [byte]).readResponse()
+        }
+        let rules: [StubRule] = [0xFE, 0xFF].map { .when(.body(.bytes([$0])), .text("\($0)")) }
+
+        try await withServer(rules) { original in
+            _ = try [0xFE, 0xFF].map { try answer(to: $0, from: original) }
+            let har = try original.admin("GET", "journal.har")
+
+            try await withServer(folder: TemporaryFolder(["stubs/saved.har": har.text])) { replay in
+                let answers = try [0xFF, 0xFE, 0xFD].map { try answer(to: $0, from: replay) }
+                #expect(answers.prefix(2).map(\.text) == ["255", "254"])
+                #expect(answers[2].headers["Stubd-Miss"] != nil)
+            }
+        }
+    }
+
     @Test func onlyTheNewestOfManyLargeAnswersAreExported() async throws {
         let oneMegabyte = String(repeating: "x", count: 1 << 20)
         try await withServer([.get("/a", .text(oneMegabyte))]) { server in

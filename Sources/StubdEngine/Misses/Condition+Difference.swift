@@ -5,6 +5,8 @@ extension RequestPattern {
     func differences(from view: RequestView) -> [String] {
         conditions
             .filter { !$0.holds(for: view, ignoringHost: view.matchesAnyHost) }
+            // Of a request that is not GraphQL, that is all there is to say.
+            .filter { !$0.isDetailOfGraphQL || view.graphQL != nil }
             .map { $0.difference(from: view) }
     }
 }
@@ -13,6 +15,13 @@ extension RequestPattern {
 extension Condition {
     private static let maxShownValues: Int = 8
     private static let maxShownBodyBytes: Int = 1000
+
+    fileprivate var isDetailOfGraphQL: Bool {
+        switch self {
+        case .graphQLOperation(.some), .graphQLID, .graphQLVariables: true
+        default: false
+        }
+    }
 
     fileprivate func difference(from view: RequestView) -> String {
         let request = view.request

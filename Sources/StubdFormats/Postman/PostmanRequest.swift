@@ -17,7 +17,8 @@ struct PostmanRequest {
         let (address, query) = variables.filled(written).trimmed.cut(at: "#").before.cut(at: "?")
 
         endpoint = .method(.equals(json["method"]?.string?.uppercased() ?? "GET"))
-        let withoutScheme = address.firstRange(of: "://").map { String(address[$0.upperBound...]) } ?? address
+        let (start, rest) = address.cut(at: "/")
+        let withoutScheme = start.hasSuffix(":") && rest?.first == "/" ? String((rest ?? "").dropFirst()) : address
         let (host, path) = Self.withSlashAfterBaseURL(withoutScheme).cut(at: "/")
         let authority = Authority(host)
         if authority.isWellFormed, !authority.isLoopback, !authority.isIPAddress {
@@ -43,7 +44,8 @@ struct PostmanRequest {
 
     /// False for a variable with no value, and for a type such as `<string>`, which Postman writes from a spec.
     private static func isValue(_ text: String) -> Bool {
-        !text.isEmpty && !text.holdsTemplateTag && !(text.hasPrefix("<") && text.hasSuffix(">"))
+        let isType = text.hasPrefix("<") && text.hasSuffix(">") && !text.contains("/")
+        return !text.isEmpty && !text.holdsTemplateTag && !isType
     }
 
     /// In `{{base}}pets`, the variable's unknown value ends in a slash.

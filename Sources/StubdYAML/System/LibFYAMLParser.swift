@@ -32,6 +32,9 @@ final class LibFYAMLParser: YAMLParser {
         input.deallocate()
     }
 
+    /// Whether it has met a syntax error.
+    var hasFailed: Bool { fy_parser_get_stream_error(parser) }
+
     func next() throws(JSONSyntaxError) -> YAMLEvent {
         while let event = fy_parser_parse(parser) {
             defer { fy_parser_event_free(parser, event) }
@@ -45,7 +48,7 @@ final class LibFYAMLParser: YAMLParser {
             return YAMLEvent(kind: kind, anchor: anchor, offset: offset)
         }
 
-        guard !fy_parser_get_stream_error(parser) else { throw syntaxError() }
+        guard !hasFailed else { throw syntaxError() }
         return YAMLEvent(kind: .documentEnd, anchor: nil, offset: offset)
     }
 

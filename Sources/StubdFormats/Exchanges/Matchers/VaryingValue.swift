@@ -99,13 +99,19 @@ enum VaryingValue: Hashable {
             return !holdsSecret && !changing.isIgnored(value, named: name, inQuery: true)
                 && changing.spans(in: value[...], named: name).isEmpty
         }
-        // The target is as it was sent, so a byte that is not unreserved may be escaped there.
+        // The target is as it was sent, so a byte that is no letter or digit may be escaped there.
         func regex(of bytes: [UInt8]) -> String {
-            bytes.map { $0.isUnreserved ? [$0].lossyText.regexEscaped : "(?:%..|.)" }.joined()
+            bytes.map { $0.isLetter || $0.isDigit ? [$0].lossyText : byteRegex($0) }.joined()
         }
-        let items = values.map { regex(of: name.bytes) + "=" + regex(of: $0) }.joined(separator: "&(?:.*&)?")
+        let items = values.map { regex(of: name.bytes) + "=?" + regex(of: $0) }.joined(separator: "&(?:.*&)?")
         guard values.count > 1, isFixed, items.utf8.count <= ValueMask.longestRegex else { return .any }
         return .target(.regex(".*[?&]" + items + "(?:&.*)?"))
+    }
+
+    private static func byteRegex(_ byte: UInt8) -> String {
+        let escaped = "(?i:\(PercentEncoding.encode([byte]) { _ in false }))"
+        guard byte.isPrintableASCII else { return escaped }
+        return "(?:\(escaped)|\((byte == ASCII.space ? "+" : [byte].lossyText).regexEscaped))"
     }
 
     /// - Parameter mark: What the recorded answer that gave out this credential has in its place.
