@@ -61,16 +61,28 @@ package enum SHA256 {
 
     /// The eight working variables have the names that the RFC gives them.
     private static func compress(_ schedule: [UInt32], into state: inout [UInt32]) {
-        var (a, b, c, d) = (state[0], state[1], state[2], state[3])
-        var (e, f, g, h) = (state[4], state[5], state[6], state[7])
+        var a = state[0]
+        var b = state[1]
+        var c = state[2]
+        var d = state[3]
+        var e = state[4]
+        var f = state[5]
+        var g = state[6]
+        var h = state[7]
         for (constant, word) in zip(roundConstants, schedule) {
             let sum0 = a.rotatedRight(2) ^ a.rotatedRight(13) ^ a.rotatedRight(22)
             let sum1 = e.rotatedRight(6) ^ e.rotatedRight(11) ^ e.rotatedRight(25)
             let choice = (e & f) ^ (~e & g)
             let majority = (a & b) ^ (a & c) ^ (b & c)
             let mixed = h &+ sum1 &+ choice &+ constant &+ word
-            (h, g, f, e) = (g, f, e, d &+ mixed)
-            (d, c, b, a) = (c, b, a, mixed &+ sum0 &+ majority)
+            h = g
+            g = f
+            f = e
+            e = d &+ mixed
+            d = c
+            c = b
+            b = a
+            a = mixed &+ sum0 &+ majority
         }
         state = zip(state, [a, b, c, d, e, f, g, h]).map { $0 &+ $1 }
     }

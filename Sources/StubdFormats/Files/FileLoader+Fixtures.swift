@@ -77,13 +77,11 @@ extension FileLoader {
     /// Reads a file that is a part of another, such as one that a `$ref` names. It is watched, and is no fixture.
     func part(_ file: Location, inside folder: Location) throws(StubError) -> [UInt8] {
         let name = shown(file).quoted
-        let target = file.resolved
-        guard target.isInside(folder.resolved), allows(target) else {
+        guard let target = watchedTarget(of: file, inside: folder) else {
             throw StubError(
                 .invalidInput,
                 "\(name) is outside the stubs folder \(shown(folder).quoted) (name a folder that holds both)")
         }
-        stamps.record(file)
 
         guard target.kind == .file else {
             if let fault = target.lookupFault {
@@ -164,17 +162,23 @@ extension FileLoader {
         StubError(.invalidInput, record(fault, at: target, called: "the fixture \(path.quoted)"))
     }
 
-    /// Follows links, refuses a target outside `folder`, and records the location so that a change to it is noticed.
+    /// Follows links, and records the location so that a change to it is noticed. Nil for a target outside `folder`.
+    private func watchedTarget(of location: Location, inside folder: Location) -> Location? {
+        let target = location.resolved
+        guard target.isInside(folder.resolved), allows(target) else { return nil }
+        stamps.record(location)
+        return target
+    }
+
+    /// The target of a fixture's path. It throws for one outside `folder`.
     private func resolve(_ location: Location, inside folder: Location, writtenAs path: String) throws(StubError)
         -> Location
     {
-        let target = location.resolved
-        guard target.isInside(folder.resolved), allows(target) else {
+        guard let target = watchedTarget(of: location, inside: folder) else {
             throw StubError(
                 .invalidInput,
                 "the fixture \(path.quoted) is outside the folder \(shown(folder).quoted); move or copy it there")
         }
-        stamps.record(location)
         return target
     }
 }

@@ -39,8 +39,7 @@ final class Listener: Sendable {
     func listen() throws(SystemError) {
         try state.withLock { (state) throws(SystemError) in
             guard !state.isListening, !state.isClosed else { return }
-            let socket = if let kept = state.socket { kept } else { try Socket.bound(to: address, port: port) }
-            state.socket = socket
+            let socket = try boundSocket(&state)
             try socket.startListening()
             state.blocker.take()?.release()
             state.isListening = true
@@ -73,8 +72,7 @@ final class Listener: Sendable {
 
         try state.withLock { (state) throws(SystemError) in
             guard !state.isClosed, state.blocker == nil else { return }
-            let socket = if let kept = state.socket { kept } else { try Socket.bound(to: address, port: port) }
-            state.socket = socket
+            let socket = try boundSocket(&state)
             state.blocker = try socket.fillQueue(at: address)
             state.isListening = false
             if let watch = state.watch.take() { loop.cancel(watch) }
@@ -86,6 +84,15 @@ final class Listener: Sendable {
             stopListening(&state)
             state.isClosed = true
         }
+    }
+
+    /// The socket that holds the port. It binds a new one if there is none.
+    private func boundSocket(_ state: inout State) throws(SystemError) -> Socket {
+        if let socket = state.socket { return socket }
+
+        let socket = try Socket.bound(to: address, port: port)
+        state.socket = socket
+        return socket
     }
 
     private func stopListening(_ state: inout State) {

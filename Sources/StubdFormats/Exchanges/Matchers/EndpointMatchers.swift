@@ -104,7 +104,7 @@ package struct EndpointMatchers: Sendable {
         makeMatchersAgain(at: Array(exchanges.indices))
     }
 
-    /// It takes along the other exchanges with the same matchers.
+    /// Queues these exchanges for new matchers, along with every exchange that shares a matcher with one of them.
     private mutating func makeMatchersAgain(at indices: [Int]) {
         for matcher in indices.map({ matchers[$0] }) {
             guard let group = indicesByMatcher.removeValue(forKey: matcher) else { continue }
