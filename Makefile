@@ -72,7 +72,7 @@ uninstall:
 package: release
 	.packaging/package .build/release/stubd .build/packages
 
-# Needs nginx, wrk, OpenSSL, Java and pip.
+# Needs nginx, wrk, h2load, OpenSSL, Java and pip.
 bench: release $(WIREMOCK)
 	Benchmarks/peers.py .build/release/stubd $(WIREMOCK)
 

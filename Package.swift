@@ -52,6 +52,7 @@ let package: Package = Package(
         library("CMicroHTTPD", pkgConfig: "libmicrohttpd", apt: "libmicrohttpd-dev", brew: "libmicrohttpd"),
         library("CPCRE2", pkgConfig: "libpcre2-8", apt: "libpcre2-dev", brew: "pcre2"),
         library("CGnuTLS", pkgConfig: "gnutls", apt: "libgnutls28-dev", brew: "gnutls"),
+        library("CNGHTTP2", pkgConfig: "libnghttp2", apt: "libnghttp2-dev", brew: "libnghttp2"),
         library("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
         library("CFYAML", pkgConfig: "libfyaml", apt: "libfyaml-dev", brew: "libfyaml"),
         .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
@@ -72,7 +73,7 @@ let package: Package = Package(
             name: "StubdLibraries", dependencies: ["StubdExpressions", "CZlib", "CStubdLibraries"],
             linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS, .iOS]))]),
         .target(
-            name: "StubdNative", dependencies: ["StubdHTTP1", "StubdLibraries", "CMicroHTTPD", "CGnuTLS", "CPCRE2"]),
+            name: "StubdNative", dependencies: ["StubdHTTP1", "StubdLibraries", "CMicroHTTPD", "CGnuTLS", "CNGHTTP2", "CPCRE2"]),
         .target(name: "StubdPortable", dependencies: ["StubdHTTP1", "StubdLibraries"]),
         .target(name: "StubdPages", dependencies: ["StubdCore"], resources: pageFiles.map { .embedInCode($0) }),
         .target(name: "StubdClient", dependencies: ["StubdCore"]),

@@ -10,6 +10,7 @@ class Stubd < Formula
   depends_on "gnutls"
   depends_on "libfyaml"
   depends_on "libmicrohttpd"
+  depends_on "libnghttp2"
   depends_on macos: :ventura
   depends_on "libyaml"
   depends_on "pcre2"

@@ -1,9 +1,10 @@
-"""Puts load on a server with wrk, compares two servers, and prints the figures."""
+"""Puts load on a server with wrk or h2load, compares two servers, and prints the figures."""
 
 import json
 import re
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -67,6 +68,21 @@ def run_load(folder: Path, url: str, path_format: str, path_count: int, *wrk_fla
     if rate is None or p99 is None or "Non-2xx" in output:
         raise RuntimeError(f"not every request was answered well:\n{output}")
     return LoadResult(float(rate[1]), float(p99[1]) * MILLISECONDS_PER_UNIT[p99[2]])
+
+
+def run_http2_load(url: str, path_format: str, path_count: int) -> LoadResult:
+    """Runs h2load for one round, with 10 streams at a time on each connection."""
+    with tempfile.NamedTemporaryFile() as log:
+        command = ["h2load", "-t1", "-c32", "-m10", f"-D{SECONDS_PER_ROUND}", "--npn-list=h2", f"--log-file={log.name}"]
+        command += [url + path_format % number for number in range(path_count)]
+        output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        # Each line has a request's start, its status and its time in microseconds.
+        microseconds = [int(line.split()[2]) for line in log]
+
+    rate = re.search(r"finished in .*?, ([\d.]+) req/s", output)
+    if rate is None or " 0 failed, 0 errored, 0 timeout" not in output or " 0 3xx, 0 4xx, 0 5xx" not in output:
+        raise RuntimeError(f"not every request was answered well:\n{output}")
+    return LoadResult(float(rate[1]), statistics.quantiles(microseconds, n=100)[98] / 1000)
 
 
 def median_result(results: list[LoadResult]) -> LoadResult:

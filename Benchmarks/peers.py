@@ -26,12 +26,13 @@ from measuring import (
     medians_in_turns,
     missed_targets,
     report,
+    run_http2_load,
     run_load,
     write_load_files,
 )
 
 
-def nginx(folder: Path, secure_port: int) -> contextlib.AbstractContextManager[Daemon]:
+def nginx(folder: Path, secure_port: int, http2_port: int) -> contextlib.AbstractContextManager[Daemon]:
     make_certificate = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost "
         "-keyout key.pem -out cert.pem"
@@ -51,7 +52,8 @@ def nginx(folder: Path, secure_port: int) -> contextlib.AbstractContextManager[D
             default_type application/json;
             server {{
                 listen 127.0.0.1:{port};
-                listen 127.0.0.1:{secure_port} ssl;
+                listen 127.0.0.1:{secure_port} ssl http2;
+                listen 127.0.0.1:{http2_port} http2;
                 ssl_protocols TLSv1.3;
                 ssl_certificate cert.pem;
                 ssl_certificate_key key.pem;
@@ -102,6 +104,17 @@ def measure_few_rules(binary: str, jar: str, folder: Path, peer: Daemon, peer_se
                 load_on(other.url)()
             compare("requests a second, 10 rules", load_on(own.url), load_on(other.url), "WireMock")
             report("WireMock's memory after that", f"{other.megabytes:.0f} MB")
+
+
+def measure_http2(binary: str, folder: Path, peer_port: int, peer_secure_port: int) -> None:
+    def load_on(scheme: str, port: int) -> Callable[[], LoadResult]:
+        return partial(run_http2_load, f"{scheme}://127.0.0.1:{port}", "/items/%d", 10)
+
+    with stubd(binary, folder, fixture_rules("/items/%d", 10), "/items/0") as own:
+        name = "requests a second over HTTP/2"
+        compare(name, load_on("http", own.port), load_on("http", peer_port), "nginx", target_ratio=0.6)
+        compare(f"{name} and TLS", load_on("https", own.port), load_on("https", peer_secure_port), "nginx")
+        report("memory after that", f"{own.megabytes:.0f} MB")
 
 
 def rules_with_own_answers(count: int) -> list[Any]:
@@ -159,8 +172,10 @@ def main(binary: str, jar: str) -> int:
         folder = Path(name)
         write_load_files(folder)
         secure_port = free_port()
-        with nginx(folder, secure_port) as peer:
+        http2_port = free_port()
+        with nginx(folder, secure_port, http2_port) as peer:
             measure_few_rules(binary, jar, folder, peer, secure_port)
+            measure_http2(binary, folder, http2_port, secure_port)
             measure_regex_rules(binary, folder, peer)
             measure_many = partial(measure_many_rules, binary, folder, peer)
             measure_many("literal", fixture_rules("/items/%d", 10_000), "/items/%d", target_ratio=0.8)

@@ -21,6 +21,7 @@ from daemons import Daemon, ask, stubd
 from faults import check_faults, send_held_request
 from growth import check_costs, check_memory
 from isolation import check_isolation
+from sockets import check_websockets
 
 # Memory counts as flat if the later load, which is several times the warm-up, adds less than this.
 FLAT_MEGABYTES: float = 5
@@ -138,6 +139,7 @@ def main(binary: str, is_quick: bool) -> int:
         folder = Path(name)
         with stubd(binary, folder, RULES, "/ok") as daemon:
             check_held_connections(daemon, 10_000 // divisor)
+        check_websockets(binary, folder, 10_000 // divisor)
         check_faults(binary, folder, abandoned_waits=1_000 // divisor)
         with stubd(binary, folder, RULES, "/ok") as daemon:
             sandboxes = partial(make_and_delete_sandboxes, daemon)

@@ -26,6 +26,7 @@ extension Responder {
         if request.body.isEmpty { return true }
         // A small compressed body can unpack to a large one.
         return request.body.count <= largestQuickRequest && request.headers["Content-Encoding"] == nil
+            && request.headers["grpc-encoding"] == nil
     }
 
     private func isQuickToAnswer(with rule: CompiledRule) -> Bool {

@@ -101,7 +101,7 @@ extension Responder {
     package func isCurrent(_ pending: PendingUpstreamRequest) -> Bool { pending.generation == generation }
 
     /// Returns the reply to send: the upstream's response, with the forced failure if that applies to it.
-    private func recordUpstreamResponse(
+    private mutating func recordUpstreamResponse(
         _ response: StubResponse, injector: FailureInjector?, in entry: inout StubJournalEntry
     ) -> Reply {
         var upstreamReply = Reply(response)

@@ -19,12 +19,14 @@ package struct Responder: Sendable {
     /// only has a meaning within one generation.
     package private(set) var generation: Int = 0
     private(set) var gates: Gates = Gates()
+    /// The WebSockets whose connections last, by the numbers of their handshakes.
+    var sockets: [Int: OpenSocket] = [:]
     /// Set while a failure is forced.
     var injector: FailureInjector?
     /// Set while a speed is forced.
     var throttle: Throttle?
 
-    private let clock: @Sendable () -> Int
+    let clock: @Sendable () -> Int
     /// Whether it serves a trial, which is one run of the code under test in a table or a sweep. Each journal entry
     /// then gets its `TrialFacts`.
     private let isTrial: Bool
@@ -44,6 +46,7 @@ package struct Responder: Sendable {
         injector = nil
         throttle = nil
         gates = Gates()
+        sockets = [:]
         journal = journal.emptied
     }
 
@@ -110,6 +113,12 @@ package struct Responder: Sendable {
         // A request that has to wait at a gate meets its rule's failure only later.
         guard let planned, planned.gate == nil else { return nil }
         return planned.failure
+    }
+
+    /// When the rule that a gRPC call would get so far wants to answer. Nil if it waits for the end of the request.
+    package func answerPoint(of request: HTTPRequest) -> StubGRPCAnswerPoint? {
+        guard let rule = rules.selection(for: rules.view(of: request)).rule else { return nil }
+        return rules.nextResponse(of: rule).answerPoint
     }
 
     /// The request as the rules see it, with its fingerprint in a trial.
@@ -186,7 +195,8 @@ package struct Responder: Sendable {
     }
 
     private mutating func answerUnmatched(_ view: RequestView, updating entry: inout StubJournalEntry) -> Answer {
-        if let call = Upstream.pick(for: view.request, among: upstreams) {
+        // An upstream is called over HTTP/1.1 and without trailers, which no gRPC server can answer.
+        if !view.request.isGRPC, let call = Upstream.pick(for: view.request, among: upstreams) {
             return forward(view, as: call, updating: &entry)
         }
         if let reply = injectFailure(into: view, rule: nil, planned: nil, updating: &entry) {
@@ -214,8 +224,12 @@ package struct Responder: Sendable {
     }
 
     /// Applies the reply's own failure, as opposed to a forced one, if it has one. Records the result in the entry.
-    private func applyOwnFailure(of planned: Reply, updating entry: inout StubJournalEntry) -> Reply {
+    private mutating func applyOwnFailure(of planned: Reply, updating entry: inout StubJournalEntry) -> Reply {
         let failedReply = planned.withOwnFailure(definitions: rules.failures, for: entry.request)
+        // Without this miss, the request would succeed, and a test of the failure would prove nothing.
+        if failedReply == nil, let problem = planned.failure?.protocolProblem(with: entry.request) {
+            return recordMiss(StubMiss(reason: problem, nearest: []), status: 500, in: &entry)
+        }
         entry.extras.failure = failedReply == nil ? nil : planned.failure
 
         // The gate command that released the request may have replaced the rule's answer.
@@ -293,6 +307,7 @@ package struct Responder: Sendable {
     /// Forgets the held requests. The server calls this when it has ended their connections.
     package mutating func forgetHeldRequests() {
         gates.heldRequests = [:]
+        for socket in sockets.values { record(.finished, on: socket.outbox, at: .zero) }
     }
 
     /// Holds the request if its reply names a closed gate, and otherwise answers it.

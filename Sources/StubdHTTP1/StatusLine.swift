@@ -2,6 +2,7 @@
 package enum StatusLine {
     /// The phrases in IANA's registry, and a few more that libmicrohttpd knows, so that both transports send the same.
     private static let reasonPhrases: [Int: String] = [
+        101: "Switching Protocols",
         200: "OK", 201: "Created", 202: "Accepted", 203: "Non-Authoritative Information", 204: "No Content",
         205: "Reset Content", 206: "Partial Content", 207: "Multi-Status", 208: "Already Reported", 226: "IM Used",
         300: "Multiple Choices", 301: "Moved Permanently", 302: "Found", 303: "See Other", 304: "Not Modified",

@@ -11,10 +11,10 @@ final class DaemonPool: Sendable {
 
     private let plan: PollingPlan
     private let headBufferSize: Int
-    private let certificates: HTTPDaemon.CertificateSource
+    private let certificates: HandshakeCertificate.Source
     private let running: Locked<[HTTPDaemon]> = Locked([])
 
-    init(plan: PollingPlan, headBufferSize: Int, certificates: @escaping HTTPDaemon.CertificateSource) throws(StubError)
+    init(plan: PollingPlan, headBufferSize: Int, certificates: @escaping HandshakeCertificate.Source) throws(StubError)
     {
         self.plan = plan
         self.headBufferSize = headBufferSize

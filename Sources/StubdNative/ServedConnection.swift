@@ -4,22 +4,12 @@ import StubdServer
 final class ServedConnection {
     let exchange: Exchange
     let wire: HTTPWire
-    private let certificates: HTTPDaemon.CertificateSource?
-    /// The chosen certificate is kept here, because GnuTLS only borrows it and may ask twice in one handshake.
-    private var certificate: Certificate.Credentials?
+    /// Nil for a connection that is not encrypted.
+    let certificate: HandshakeCertificate?
 
-    init(_ connection: Connection, wire: HTTPWire, certificates: HTTPDaemon.CertificateSource?) {
+    init(_ connection: Connection, wire: HTTPWire, certificates: HandshakeCertificate.Source?) {
         exchange = Exchange(connection, wire: wire)
         self.wire = wire
-        self.certificates = certificates
-    }
-
-    /// Chooses the certificate for the handshake. It is a flawed one if a certificate failure is forced.
-    func chooseCertificate(forServerName name: String?) -> Certificate.Credentials? {
-        if certificate == nil {
-            let (host, flaw) = exchange.connection.beginHandshake(serverName: name)
-            certificate = certificates?(host, flaw)
-        }
-        return certificate
+        certificate = certificates.map { HandshakeCertificate(for: connection, from: $0) }
     }
 }

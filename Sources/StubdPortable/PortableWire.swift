@@ -76,6 +76,8 @@ final class PortableWire: Wire, @unchecked Sendable {
         connection.socket.sendAtOnce(BrokenResponse.bytes(for: breakage, of: reply))
     }
 
+    func upgrade(with reply: Reply) -> UpgradedWire? { UpgradedWire(connection.socket, answering: reply) }
+
     func close() {
         guard let exchange = exchange.take() else { return }
         cancelNextTurn()

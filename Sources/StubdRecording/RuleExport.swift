@@ -84,7 +84,7 @@ package struct RuleExport {
         let type = original.completedHeaders["Content-Type"]
 
         switch original.body {
-        case .empty, .pieces, .events, .largeFile, .unavailable: return original
+        case .empty, .pieces, .events, .webSocket, .grpc, .largeFile, .unavailable: return original
         case .files(let template, let contents):
             response.body = addTemplatedFixtures(contents, template: template, folder: folder, stem: stem)
         case .file(let path, _): response.body = addFixture(content, namedAfter: path, in: folder)

@@ -59,6 +59,14 @@ extension StubServer: SandboxControl, AtOnceControl {
         }
     }
 
+    package func send(_ command: WebSocketCommand, in id: String?) throws(StubError) -> Int {
+        let sandbox = try sandbox(id)
+        return try onLargeStack { () throws(StubError) in
+            let validated = try sandbox.validator.validate(command)
+            return try sandbox.withResponder { (responder) throws(StubError) in try responder.send(validated) }
+        }
+    }
+
     package func state(of id: String?) throws(StubError) -> [String: String] {
         try sandbox(id).withResponder { $0.rules.state }
     }

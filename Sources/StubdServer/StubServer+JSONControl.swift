@@ -29,6 +29,13 @@ extension StubServer {
         try sandbox.operate(command)
     }
 
+    /// Returns how many WebSockets got it.
+    func send(_ verb: WebSocketCommand.Verb, body: [UInt8], in id: String?) throws(StubError) -> Int {
+        let sandbox = try sandbox(id)
+        let command = try decode(body, for: sandbox) { decoder, json in decoder.webSocketCommand(json, verb) }
+        return try sandbox.withResponder { (responder) throws(StubError) in try responder.send(command) }
+    }
+
     func changeState(in body: [UInt8], of id: String?) throws(StubError) {
         let changes = try decode(body, for: sandbox(id)) { decoder, json in decoder.stateChanges(json, "the body") }
         try changeState(changes, in: id)

@@ -5,7 +5,7 @@ package enum SHA256 {
     /// How many hex digits a whole digest has.
     package static let digitCount: Int = 64
 
-    private static let blockSize: Int = 64
+    static let blockSize: Int = 64
     private static let initialState: [UInt32] = [
         0x6A09_E667, 0xBB67_AE85, 0x3C6E_F372, 0xA54F_F53A, 0x510E_527F, 0x9B05_688C, 0x1F83_D9AB, 0x5BE0_CD19,
     ]
@@ -26,15 +26,19 @@ package enum SHA256 {
         var state = initialState
         absorb(message[..<wholeBlocksEnd], into: &state)
 
-        // The last block ends with the message's length in bits.
-        let lengthSize = 8
-        var tail = Array(message[wholeBlocksEnd...]) + [0x80]
-        while tail.count % blockSize != blockSize - lengthSize { tail.append(0) }
-        tail += (0..<lengthSize).reversed().map { UInt8(truncatingIfNeeded: (message.count * 8) >> ($0 * 8)) }
+        let tail = Array(message[wholeBlocksEnd...]) + padding(afterByteCount: message.count)
         absorb(tail[...], into: &state)
 
         // The leading 1 keeps a word's leading zeros.
         return state.map { String(UInt64($0) | 1 << 32, radix: 16).dropFirst() }.joined()
+    }
+
+    /// What fills the last block of a message. It ends with the message's length in bits.
+    static func padding(afterByteCount count: Int) -> [UInt8] {
+        let lengthSize = 8
+        var padding: [UInt8] = [0x80]
+        while (count + padding.count) % blockSize != blockSize - lengthSize { padding.append(0) }
+        return padding + [UInt8](bigEndian: count * 8, size: lengthSize)
     }
 
     private static func absorb(_ blocks: ArraySlice<UInt8>, into state: inout [UInt32]) {

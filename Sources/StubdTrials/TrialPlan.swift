@@ -20,6 +20,8 @@ package struct TrialPlan: Sendable {
 
     /// The failures to try. Under `thorough`, the planner adds more if this list equals `.full` or `.thorough`.
     package var failures: [StubFailure] = .full
+    /// Whether the user is known to have named `failures`. The tables of WebSockets, HTTP/2 and gRPC are then not added.
+    package var namesFailures: Bool = false
     /// The config can turn this on too.
     package var isThorough: Bool = false
     /// Whether a sweep's failure also hits the later attempts at its request. A table ignores this, and fails retries
@@ -54,7 +56,7 @@ package struct TrialPlan: Sendable {
 
     package init() {}
 
-    /// The failures that can be listed before anything runs. The config's `thorough` and a GraphQL request may add
+    /// The failures that can be listed before anything runs. The config's `thorough` and a request's protocol may add
     /// more.
     package var failuresKnownInAdvance: [StubFailure] {
         Planner(plan: self, settings: TrialSettings()).failuresOfEveryRequest

@@ -23,6 +23,7 @@ struct ClientEnvironment: Sendable {
         "NODE_EXTRA_CA_CERTS",  // Node
         "GIT_SSL_CAINFO",  // git
         "AWS_CA_BUNDLE",  // The AWS SDKs and command
+        "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",  // gRPC's C core
         "PIP_CERT",  // pip
         "npm_config_cafile", "NPM_CONFIG_CAFILE",  // npm, which reads both
         "STUBD_CA",

@@ -6,6 +6,7 @@ import shutil
 
 from playwright.sync_api import expect, sync_playwright
 from support import Case
+from websockets.sync.client import connect
 
 RULES = [
     {"request": "GET http://api.test/receipts", "response": {"json": [1], "headers": {"X-Page": "one"}}},
@@ -42,6 +43,15 @@ class DashboardTests(Case):
 
     def press(self, name: str) -> None:
         self.page.get_by_role("button", name=name, exact=True).click()
+
+    def test_a_socket_shows_its_messages_as_text_while_they_come(self) -> None:
+        self.ask("POST", "/_stubd/rules", {"rules": [{"request": "/chat", "response": {"webSocket": {"onOpen": "hi"}}}]})
+        with connect(self.url.replace("http", "ws") + "/chat", proxy=None) as socket:
+            expect(self.rows).to_contain_text(["open, 1 message"])
+            self.rows.click()
+            socket.send("<b>bold</b>")
+            expect(self.exchange).to_contain_text("<b>bold</b>")
+        expect(self.rows).to_contain_text(["closed, 2 messages"])
 
     def test_traffic_comes_live_can_be_filtered_and_opens(self) -> None:
         self.ask("POST", "/login", '{"id": 12345678901234567890}')

@@ -12,6 +12,7 @@ Each page with a `console` block is followed from top to bottom in an empty fold
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 from support import BINARY, PAGES, Case, blocks, samples
@@ -29,7 +30,9 @@ class ExampleTests(Case):
         programs = self.folder / "bin"
         programs.mkdir()
         (programs / "stubd").symlink_to(BINARY)
-        self.environment["PATH"] = f"{programs}{os.pathsep}{self.environment['PATH']}"
+        # This Python has the client libraries that some pages use.
+        python_folder = Path(sys.executable).parent
+        self.environment["PATH"] = os.pathsep.join([str(programs), str(python_folder), self.environment["PATH"]])
 
         pages = [page for page in PAGES if blocks(page, "console")]
         self.assertGreater(len(pages), 10)

@@ -34,7 +34,7 @@ class PackageTests(Case):
     def test_the_deb(self) -> None:
         deb = max(PACKAGES.glob("*.deb"))
         self.assertRegex(
-            self.output("dpkg-deb", "--field", deb, "Depends"), "libfyaml.*libgnutls.*libmicrohttpd.*libpcre2.*libyaml"
+            self.output("dpkg-deb", "--field", deb, "Depends"), "libfyaml.*libgnutls.*libmicrohttpd.*libnghttp2.*libpcre2.*libyaml"
         )
         self.output("dpkg-deb", "--extract", deb, "root")
         self.assert_works(self.folder / "root/usr/bin/stubd")

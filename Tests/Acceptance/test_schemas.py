@@ -8,6 +8,7 @@ from typing import Any
 from jsonschema import Draft7Validator, Draft202012Validator
 from openapi_spec_validator import validate
 from support import BINARY, CHECKOUT, Case
+from websockets.sync.client import connect
 
 UNKNOWN = {"zzzzzzzzzzzzzzzzzzzz": 1}
 
@@ -34,6 +35,11 @@ PROBES = {
         "responseObject": rule(response=UNKNOWN),
         "piece": rule(response={"pieces": [UNKNOWN]}),
         "event": rule(response={"events": [UNKNOWN]}),
+        "webSocket": rule(response={"webSocket": UNKNOWN}),
+        "reply": rule(response={"webSocket": {"replies": [UNKNOWN]}}),
+        "socketMessage": rule(response={"webSocket": {"onOpen": [{"body": "a", **UNKNOWN}]}}),
+        "grpc": rule(response={"grpc": UNKNOWN}),
+        "grpcMessage": rule(response={"grpc": {"messages": [{"base64": "", **UNKNOWN}]}}),
         "template": rule(response={"template": UNKNOWN}),
         "randomDelay": rule(response={"randomDelay": UNKNOWN}),
         "dribble": rule(response={"dribble": UNKNOWN}),
@@ -89,6 +95,11 @@ class SchemaTests(Case):
                     for value in ["1", 1, ["1", "2"], [], {}, {"absent": True}, {"prefix": "a", "suffix": "b"}, None]
                 ],
                 *[rule(response={"headers": {"A": value}}) for value in ["1", 1, ["1", "2"], None, {}]],
+                *[rule(response={"grpc": {"status": status}}) for status in ["NOT_FOUND", 16, 17, "GONE"]],
+                *[
+                    rule(response={"webSocket": {"replies": [{"message": condition, "send": "a"}]}})
+                    for condition in ["a", {"json": [1]}, {"jsonContains": {}}, {"prefix": "a"}, {"type": "a"}]
+                ],
                 rule(responses=[{}]),
                 rule(state={"a": [None, "1"]}),
                 rule(priority=1.5),
@@ -129,7 +140,13 @@ class SchemaTests(Case):
     def test_each_operation_answers_as_it_is_described(self) -> None:
         self.write(
             "stubs/a.stubs.json",
-            {"rules": [{"request": "/a", "response": {"json": 1}}, {"request": "/g", "response": {"gate": "g"}}]},
+            {
+                "rules": [
+                    {"request": "/a", "response": {"json": 1}},
+                    {"request": "/g", "response": {"gate": "g"}},
+                    {"request": "/socket", "response": {"webSocket": {"onOpen": ["a", {"base64": "AA=="}]}}},
+                ]
+            },
         )
         self.serve()
         api = json.loads(self.ask("GET", "/_stubd/openapi.json")[1])
@@ -140,6 +157,7 @@ class SchemaTests(Case):
             "forceSpeed": {"bandwidth": "3g"},
             "changeState": {"a": "1"},
             "searchJournal": {"withAnswers": True},
+            "sendOnWebSockets": {"messages": ["a"]},
         }
         for path, item in api["paths"].items():
             for method, operation in item.items():
@@ -160,6 +178,8 @@ class SchemaTests(Case):
         self.ask("PUT", home + "speed", {"delay": "1ms", "host": "a.test"})
         for target in ["/a", "/b", "/miss"]:
             self.ask("GET", target, url=url)
+        socket = self.enterContext(connect((url or self.url).replace("http", "ws") + "/socket", proxy=None))
+        self.assertEqual(socket.recv(timeout=30), "a")
         target = path.format(sandbox=sandbox["id"], rule=added, gate="g", number=1, name="rules.schema.json")
 
         def schema_of(part: dict[str, Any]) -> Any:

@@ -13,7 +13,7 @@ SDK_FILES = Path(__file__).parent / "SDK"
 HEADERS_IN_WHEEL = "ziglang/lib/libc/include/any-darwin-any"
 
 # A Mac gets these from Homebrew, and iOS cannot get them. zlib.h is among Darwin's own headers.
-HOMEBREW_HEADERS = ["gnutls", "microhttpd.h", "pcre2.h", "yaml.h", "libfyaml.h"]
+HOMEBREW_HEADERS = ["gnutls", "microhttpd.h", "nghttp2", "pcre2.h", "yaml.h", "libfyaml.h"]
 
 
 def write_sdk(sdk: Path, cache: Path, *, has_homebrew: bool) -> None:

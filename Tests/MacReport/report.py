@@ -17,7 +17,7 @@ from summary import render
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[1]
 # zlib is not among them, since the SDK has it.
-C_LIBRARIES = ["libmicrohttpd", "gnutls", "libpcre2-8", "yaml-0.1", "libfyaml"]
+C_LIBRARIES = ["libmicrohttpd", "gnutls", "libnghttp2", "libpcre2-8", "yaml-0.1", "libfyaml"]
 WITH_C_LIBRARIES = {"STUBD_PKG_CONFIG": "1"}
 
 VERSION_COMMANDS = [

@@ -61,6 +61,10 @@ extension AdminConnection: SandboxControl {
         try await send("POST", path(sandbox, "gates", command.gate, command.verb.rawValue), body: command.encoded())
     }
 
+    package func send(_ command: WebSocketCommand, in sandbox: String?) async throws -> Int {
+        try await call("POST", path(sandbox, "websockets", "send"), body: command.encoded()) { $0["sockets"]?.int }
+    }
+
     package func state(of sandbox: String?) async throws -> [String: String] {
         try await call("GET", path(sandbox, "state")) { json in
             guard let members = json.members else { return nil }

@@ -126,6 +126,12 @@ final class ForwardedLoad: @unchecked Sendable {
     ///   - addedHeaders: Headers that only the sandbox is to see.
     private func startInnerTask(to sandboxRoute: ForwardingRoute?, adding addedHeaders: StubHeaders = [:]) {
         guard let url = request.url else { return fail(URLError(.badURL)) }
+        if request.opensWebSocket, interceptor == nil {
+            let message =
+                "stubd cannot redirect a WebSocket, and did not open \(url.absoluteString.excerpt()); "
+                + "give the service stub.webSocketURL"
+            return fail(StubError(.invalidInput, message))
+        }
         // An interceptor's sandbox may answer for any scheme, such as an app's own.
         let isIntercepted = interceptor != nil && sandboxRoute != nil
         guard url.isHTTP || isIntercepted else {

@@ -26,6 +26,8 @@ class Forwarder: URLProtocol {
     override class func canInit(with request: URLRequest) -> Bool {
         guard let url = request.url else { return false }
         guard let route else { return ForwardingRoute.isRemote(url) }
+        // A `URLProtocol` cannot carry a WebSocket, so one to the stub is left to URLSession.
+        if request.opensWebSocket, route.isSandbox(url) { return false }
         return route.shouldForward(url)
     }
 
@@ -44,5 +46,13 @@ class Forwarder: URLProtocol {
         if task?.state == .suspended { return }
         #endif
         load?.stop()
+    }
+}
+
+extension URLRequest {
+    /// Whether it belongs to a `URLSessionWebSocketTask`. Darwin shows such a request with the scheme http or https.
+    var opensWebSocket: Bool {
+        let hasOwnScheme = ["ws", "wss"].contains(url?.scheme?.lowercased())
+        return hasOwnScheme || value(forHTTPHeaderField: "Upgrade")?.lowercased() == "websocket"
     }
 }

@@ -171,6 +171,6 @@ enum RuleChecks {
         return !isOpen
     }
 
-    private static func error(_ message: String) -> Finding { (message: message, isWarning: false) }
+    static func error(_ message: String) -> Finding { (message: message, isWarning: false) }
     private static func warning(_ message: String) -> Finding { (message: message, isWarning: true) }
 }

@@ -76,7 +76,7 @@ extension RuleValidator {
         }
     }
 
-    private func check(_ condition: StubText, depth: Int = 0) {
+    func check(_ condition: StubText, depth: Int = 0) {
         guard condition.test != .equals else { return }
         guard depth < RuleChecks.deepestNesting else {
             record(RuleChecks.tooDeepMessage(for: "conditions"))

@@ -8,7 +8,9 @@ extension RuleValidator {
         var normalized = checkBody(of: response)
         check(response.status, named: "status", in: RuleChecks.statuses)
         check(normalized.headers)
+        check(trailers: response.trailers)
         checkTiming(of: response)
+        record(RuleChecks.finding(inProtocolOf: response))
 
         if let given = response.failure {
             let failure = check(given)
@@ -32,6 +34,7 @@ extension RuleValidator {
             "gate": response.gate != nil,
             "template": response.templating != nil,
             "randomDelay": response.randomDelay != nil,
+            "webSocket": response.body.isWebSocket,
         ]
         for (key, isPresent) in forbiddenParts where isPresent {
             record("a response that leaves a gate cannot have a \(key); put it in the rule")
@@ -65,6 +68,12 @@ extension RuleValidator {
             checkNotEmpty(events, named: "events")
             check(interval, named: "interval")
             for event in events { check(event) }
+        case .webSocket(let socket):
+            let normalized = check(socket, isTemplate: response.templating != nil)
+            return response.changed { $0.body = .webSocket(normalized) }
+        case .grpc(let call):
+            check(call.interval, named: "interval")
+            for message in call.messages { check(message.delay, named: "delay") }
         }
         return response
     }
@@ -124,7 +133,7 @@ extension RuleValidator {
         }
     }
 
-    private func check(_ time: Duration?, named name: String) {
+    func check(_ time: Duration?, named name: String) {
         guard let time, !Duration.writable.contains(time) else { return }
         record("\(name.quoted) must be a time from 0 to 30 years, found \(time)")
     }

@@ -42,6 +42,16 @@ package final class RuleValidator {
         normalized.request = query.request.map { check($0) }
         check(query.after, named: "after", in: 0 ... .max)
         check(query.count, named: "count", in: 1 ... .max)
+        if let condition = query.messages?.condition { check(condition) }
+        try throwRecordedProblems()
+        return normalized
+    }
+
+    package func validate(_ command: WebSocketCommand) throws(StubError) -> WebSocketCommand {
+        var normalized = command
+        normalized.request = command.request.map { check($0) }
+        checkNotEmpty(command.messages, named: "messages")
+        normalized.messages = check(command.messages, isTemplate: false)
         try throwRecordedProblems()
         return normalized
     }

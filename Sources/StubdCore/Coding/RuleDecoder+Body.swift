@@ -1,6 +1,6 @@
 extension RuleDecoder {
     /// The keys that give a response its body. A response may have only one of them.
-    static let bodyKeys: [String] = ["json", "body", "base64", "file", "message", "pieces", "events"]
+    static let bodyKeys: [String] = ["json", "body", "base64", "file", "message", "pieces", "events", "webSocket", "grpc"]
 
     private static let pieceBodyKeys: [String] = ["body", "json", "base64"]
     private static let eventKeys: [String] = ["data", "event", "id", "retry", "delay"]
@@ -14,7 +14,7 @@ extension RuleDecoder {
         }
 
         let interval = reader.duration(fields["interval"], "\"interval\"") ?? .zero
-        if let json = fields["interval"], fields["pieces"] == nil, fields["events"] == nil {
+        if let json = fields["interval"], entries(of: fields, for: ["pieces", "events", "grpc"]).isEmpty {
             reader.reportError(
                 at: json, "\"interval\" is the time between \"pieces\" or \"events\"; add those, or remove it")
         }
@@ -25,6 +25,8 @@ extension RuleDecoder {
             case "message": savedResponse(json)
             case "pieces": .pieces(nonEmptyList(json, key).compactMap(piece), interval: interval)
             case "events": .events(nonEmptyList(json, key).compactMap(event), interval: interval)
+            case "webSocket": webSocket(json).map { StubResponse(body: .webSocket($0)) }
+            case "grpc": grpc(json, interval: interval).map { StubResponse(body: .grpc($0)) }
             default: body(json, key: key, isTemplate: isTemplate).map { StubResponse(body: $0) }
             }
         }
@@ -46,7 +48,8 @@ extension RuleDecoder {
     }
 
     /// Reads the value of `json`, `body`, `base64`, `file` or `message`.
-    private func body(_ json: JSON, key: String, isTemplate: Bool = false) -> StubResponse.Body? {
+    /// - Parameter needsContent: Whether a file is read into memory even if it is large.
+    func body(_ json: JSON, key: String, isTemplate: Bool = false, needsContent: Bool = false) -> StubResponse.Body? {
         if key == "json" { return .json(utf8: json.text.bytes) }
         guard let text = json.string else {
             let expected = key == "body" ? "a string (or use \"json\")" : "a string"
@@ -60,8 +63,7 @@ extension RuleDecoder {
             if isTemplate, text.holdsTemplateTag {
                 return .files(path: text, contents: try fixtures.loadAll(text))
             }
-            let needsContent = isTemplate || key == "message"
-            return try fixtures.loadOne(text, needsContent)
+            return try fixtures.loadOne(text, needsContent || isTemplate)
         } catch {
             reader.reportError(at: json, "\(error)")
             return nil
@@ -70,7 +72,7 @@ extension RuleDecoder {
 
     /// Reads the value of `message`, which is the path of a response that `curl -is` wrote.
     private func savedResponse(_ json: JSON) -> StubResponse? {
-        guard case .file(let path, let content) = body(json, key: "message") else { return nil }
+        guard case .file(let path, let content) = body(json, key: "message", needsContent: true) else { return nil }
 
         let saved: SavedResponse
         do {

@@ -65,10 +65,11 @@ extension RuleDecoder {
     }
 
     package func journalQuery(_ json: JSON) -> JournalQuery? {
-        let keys = ["request", "after", "heldAt", "clientLeft", "withAnswers", "count", "timeout"]
+        let socketKeys = ["webSocket", "message", "afterMessage"]
+        let keys = ["request", "after", "heldAt", "clientLeft", "withAnswers", "count", "timeout"] + socketKeys
         guard let fields = reader.fields(json, "the body", keys: keys) else { return nil }
 
-        return JournalQuery(
+        var query = JournalQuery(
             request: fields["request"].flatMap { matcher($0) },
             after: reader.int(fields["after"], "\"after\"", in: 0 ... .max) ?? 0,
             heldAt: reader.string(fields["heldAt"], "\"heldAt\""),
@@ -76,6 +77,20 @@ extension RuleDecoder {
             withAnswers: reader.bool(fields["withAnswers"], "\"withAnswers\"") ?? false,
             count: reader.int(fields["count"], "\"count\"", in: 1 ... .max) ?? 1,
             timeout: reader.duration(fields["timeout"], "\"timeout\"") ?? .zero)
+        query.socketState = fields["webSocket"].flatMap(socketState)
+        if fields["message"] != nil || fields["afterMessage"] != nil {
+            query.messages = JournalQuery.Messages(
+                condition: fields["message"].flatMap(messageCondition),
+                after: reader.int(fields["afterMessage"], "\"afterMessage\"", in: 0 ... .max) ?? 0)
+        }
+        return query
+    }
+
+    private func socketState(_ json: JSON) -> JournalQuery.SocketState? {
+        if let name = json.string, let state = JournalQuery.SocketState(rawValue: name) { return state }
+
+        let names = JournalQuery.SocketState.allCases.map(\.rawValue.quoted).listed("or")
+        return reader.reportMismatch(json, "\"webSocket\"", expected: names)
     }
 
     /// Reads one host. Unlike the host of a rule, it must be a string.

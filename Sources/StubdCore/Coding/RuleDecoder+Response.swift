@@ -1,6 +1,6 @@
 extension RuleDecoder {
     private static let responseKeys: [String] =
-        ["status", "headers"] + bodyKeys
+        ["status", "headers", "trailers"] + bodyKeys
         + ["template", "delay", "randomDelay", "bandwidth", "interval", "dribble", "failure", "gate", "ranges"]
 
     /// Reads a response, which is the name of a failure or an object.
@@ -26,6 +26,8 @@ extension RuleDecoder {
         readHeaders(fields["headers"], into: &response)
         report(RuleChecks.finding(inSizeOf: response.headers), at: fields["headers"] ?? json)
 
+        response.trailers = trailers(fields["trailers"])
+
         response.servesRanges = reader.bool(fields["ranges"], "\"ranges\"") ?? true
         readTiming(fields, into: &response)
         response.failure = failureOfResponse(fields["failure"])
@@ -34,6 +36,7 @@ extension RuleDecoder {
             report(RuleChecks.finding(inGate: gate), at: gateJSON)
         }
 
+        report(RuleChecks.finding(inProtocolOf: response), at: json)
         warnOfUnsentParts(of: response, fields)
         if templating != nil {
             for finding in checks.templates(response, paths) { report(finding, at: json) }
@@ -43,9 +46,9 @@ extension RuleDecoder {
 
     /// Reads a response that belongs to no rule: that of a gate command, or of a failure in the config.
     ///
-    /// It may not have a gate, a template or a random delay, since only a rule's response gets those applied.
+    /// It may not have a gate, a template, a random delay or a WebSocket, since only a rule's response gets those.
     package func fixedResponse(_ json: JSON, _ name: String) -> StubResponse? {
-        for key in ["gate", "template", "randomDelay"] {
+        for key in ["gate", "template", "randomDelay", "webSocket"] {
             if let value = json[key] {
                 reader.reportError(at: value, "\(name) cannot have a \(key); put it in the rule")
             }
@@ -93,11 +96,27 @@ extension RuleDecoder {
             }
             if member.value.isNull { continue }
 
-            for item in reader.list(member.value) {
-                guard let value = reader.scalarText(item, "the header \(member.key.quoted)") else { continue }
-                report(RuleChecks.finding(inHeader: member.key, value: value), at: item)
-                response.headers.append(member.key, value)
-            }
+            for value in values(ofHeader: member) { response.headers.append(member.key, value) }
+        }
+    }
+
+    private func trailers(_ json: JSON?) -> StubHeaders {
+        guard let json else { return [:] }
+
+        var trailers: StubHeaders = [:]
+        for member in reader.members(json, "\"trailers\"") {
+            report(RuleChecks.finding(inTrailerName: member.key), at: member.keyPosition)
+            for value in values(ofHeader: member) { trailers.append(member.key, value) }
+        }
+        report(RuleChecks.finding(inSizeOf: trailers), at: json)
+        return trailers
+    }
+
+    private func values(ofHeader member: JSON.Member) -> [String] {
+        reader.list(member.value).compactMap { item in
+            guard let value = reader.scalarText(item, "the header \(member.key.quoted)") else { return nil }
+            report(RuleChecks.finding(inHeader: member.key, value: value), at: item)
+            return value
         }
     }
 

@@ -21,9 +21,13 @@ extension StubResponse {
             bodyByKey["pieces"] = .array(pieces.map(\.json))
         case .events(let events, _):
             bodyByKey["events"] = .array(events.map(\.json))
+        case .webSocket(let socket):
+            bodyByKey["webSocket"] = try socket.encoded(isTemplate: templating != nil)
+        case .grpc(let call):
+            bodyByKey["grpc"] = call.json
         case .json(let content):
             let text = content.lossyText
-            if let value = try inlineJSON(text) {
+            if let value = try JSON.inline(text, isTemplate: templating != nil) {
                 bodyByKey["json"] = value
             } else {
                 // A `body` is served as `text/plain` by default, so the JSON `Content-Type` is written out.
@@ -41,6 +45,9 @@ extension StubResponse {
             "file": bodyByKey["file"],
             "pieces": bodyByKey["pieces"],
             "events": bodyByKey["events"],
+            "webSocket": bodyByKey["webSocket"],
+            "grpc": bodyByKey["grpc"],
+            "trailers": trailers.isEmpty ? nil : trailers.json,
             "interval": body.stream?.interval.jsonUnlessZero,
             "template": try templating?.encoded(),
             "delay": delay.jsonUnlessZero,
@@ -53,21 +60,6 @@ extension StubResponse {
         ])
     }
 
-    /// The JSON body as a value, or nil if writing it that way would change its bytes.
-    ///
-    /// As a value, `[1, 2]` would be served as `[1,2]`, but the body must reach the client as it was given.
-    private func inlineJSON(_ text: String) throws(StubError) -> JSON? {
-        let value: JSON
-        do {
-            value = try JSON.parseInRule(text)
-        } catch {
-            // A template need not be JSON until it is filled in.
-            if templating != nil { return nil }
-            throw error
-        }
-        return value.bytes == text.bytes ? value : nil
-    }
-
     /// The headers as an object, or nil if there are none. A null `Content-Type` says that none is to be added.
     private func encode(_ headers: StubHeaders) -> JSON? {
         var members = headers.json.members ?? []
@@ -75,6 +67,23 @@ extension StubResponse {
             members.append(JSON.Member("Content-Type", .null))
         }
         return .objectUnlessEmpty(members)
+    }
+}
+
+extension JSON {
+    /// A JSON body as a value, or nil if writing it that way would change its bytes.
+    ///
+    /// As a value, `[1, 2]` would be served as `[1,2]`, but the body must reach the client as it was given.
+    static func inline(_ text: String, isTemplate: Bool) throws(StubError) -> JSON? {
+        let value: JSON
+        do {
+            value = try JSON.parseInRule(text)
+        } catch {
+            // A template need not be JSON until it is filled in.
+            if isTemplate { return nil }
+            throw error
+        }
+        return value.bytes == text.bytes ? value : nil
     }
 }
 

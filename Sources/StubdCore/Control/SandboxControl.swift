@@ -22,6 +22,9 @@ package protocol SandboxControl: Sendable {
     /// Opens or closes a gate, or releases one request from it.
     func operate(_ command: GateCommand, in sandbox: String?) async throws
 
+    /// Sends on the open WebSockets that the command selects, and returns their number. It throws if there is none.
+    func send(_ command: WebSocketCommand, in sandbox: String?) async throws -> Int
+
     func state(of sandbox: String?) async throws -> [String: String]
     /// Sets or unsets the named states, and leaves the others as they are.
     func changeState(_ changes: StateChanges, in sandbox: String?) async throws

@@ -18,6 +18,10 @@ package struct FailureTraits: Sendable {
         case graphQLData
         /// A connection that has served an earlier request.
         case reusedConnection
+        /// A request whose rule opens a WebSocket.
+        case webSocket
+        case http2
+        case grpc
     }
 
     /// The status that a client sees.
@@ -35,6 +39,12 @@ package struct FailureTraits: Sendable {
     package private(set) var stalls: Bool = false
     /// Whether it is applied to the body, so that a HEAD request cannot show it.
     package private(set) var damagesBody: Bool = false
+    /// Whether it changes the rule's HTTP response, as opposed to replacing it. A WebSocket's handshake cannot show it.
+    package private(set) var altersResponse: Bool = false
+    /// Whether it sends another body or status with the rest of the rule's response. gRPC has no place for that.
+    package private(set) var rewritesContent: Bool = false
+    /// The status with which it ends a gRPC call.
+    package private(set) var grpcStatus: StubGRPCStatus?
     /// Whether the client's HTTP library gives an error, and no complete response.
     package private(set) var failsInTransport: Bool = false
     /// Whether the client gets a complete success whose body is wrong.
@@ -62,9 +72,17 @@ package struct FailureTraits: Sendable {
         damagesBody = failure.damagesBody
         neverReachesService = failure.neverReachesService
         needsForwarder = failure.urlErrorCode != nil
+        altersResponse = failure.altersRuleAnswer && failure.socketFault == nil
 
         switch failure.effect {
-        case .refuse, .ignoreConnection, .handshake, .urlError, .redirectToItself: failsInTransport = true
+        case .damage(.badChunk): break
+        case .damage, .replaceStatus, .endEarly: rewritesContent = true
+        default: break
+        }
+
+        switch failure.effect {
+        case .refuse, .ignoreConnection, .handshake, .urlError, .redirectToItself, .failSocket, .omitTrailers:
+            failsInTransport = true
         case .endEarly: givesWrongBody = true
         default:
             failsInTransport = failure.breaksHTTP
@@ -91,7 +109,9 @@ package struct FailureTraits: Sendable {
         case .handshake:
             failsHandshake = true
             neverReachesService = true
-        case .end, .garbage, .urlError, nil:
+        case .grpcStatus(let code):
+            grpcStatus = code
+        case .end, .garbage, .urlError, .failSocket, .endStream, .omitTrailers, nil:
             break
         }
     }
@@ -110,6 +130,7 @@ package struct FailureTraits: Sendable {
         guard let ownStatus = failure.status else { return }
         if status == .ofTheRule { status = .fixed(ownStatus) }
         // The failure has a response of its own, so it needs nothing of the rule's answer.
+        altersResponse = false
         if [.content, .json, .stream].contains(needs) { needs = .nothing }
     }
 

@@ -121,7 +121,7 @@ extension StubFailure {
 
     /// Every built-in failure that has a name of its own for users to write.
     package static let builtIn: [StubFailure] =
-        .thorough + graphQLRows + [.truncatedHeaders, .basicChallenge, .connectTimeout]
+        .thorough + graphQLRows + protocolRows + [.truncatedHeaders, .basicChallenge, .connectTimeout]
         + [.tlsUntrusted, .tlsExpired, .tlsWrongHost] + namedAtOnce
 
     // MARK: Helpers

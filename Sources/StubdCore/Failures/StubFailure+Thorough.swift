@@ -34,7 +34,7 @@ extension StubFailure {
     package var mayBeRedefined: Bool {
         guard effect != nil else { return true }
         let unreserved: [StubFailure] =
-            [.disguisedError, .earlyEnd, .staleConnection, .connectTimeout] + Self.graphQLRows
+            [.disguisedError, .earlyEnd, .staleConnection, .connectTimeout] + Self.graphQLRows + Self.protocolRows
         return unreserved.contains(self)
     }
 

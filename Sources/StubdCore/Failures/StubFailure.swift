@@ -61,6 +61,14 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
         case handshake(BadCertificate)
         /// It has the stub's session throw the `URLError` with this code.
         case urlError(Int)
+        /// It opens the rule's WebSocket, sends its `onOpen`, and then fails the socket.
+        case failSocket(SocketFault)
+        /// It ends an HTTP/2 stream before any response.
+        case endStream(StreamFault)
+        /// It ends a gRPC call with this status, and no message.
+        case grpcStatus(StubGRPCStatus)
+        /// It sends the rule's gRPC messages, and ends the stream with no status.
+        case omitTrailers
     }
 
     /// The name in rule files, the admin API and reports.
@@ -166,7 +174,7 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
     /// Whether only the client's timeout ends the exchange.
     package var stalls: Bool {
         switch effect {
-        case .end(.stall, _), .ignoreConnection: true
+        case .end(.stall, _), .ignoreConnection, .failSocket(.silence): true
         default: false
         }
     }
@@ -190,7 +198,7 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
     /// Whether it changes the answer that the rule would have served, as opposed to replacing that answer.
     package var altersRuleAnswer: Bool {
         switch effect {
-        case .replaceStatus, .endEarly: true
+        case .replaceStatus, .endEarly, .failSocket, .omitTrailers: true
         default: damagesBody
         }
     }
@@ -198,7 +206,7 @@ public struct StubFailure: Sendable, Hashable, CustomStringConvertible, Expressi
     /// Whether the client gets no complete HTTP response that it can decode.
     package var breaksHTTP: Bool {
         switch effect {
-        case .end, .garbage, .damage(.badChunk), .damage(.corruptGzip): true
+        case .end, .garbage, .damage(.badChunk), .damage(.corruptGzip), .endStream: true
         default: false
         }
     }

@@ -26,6 +26,7 @@ extension HTTPRequest {
         var request = HTTPRequest(method: method, target: origin + target, headers: headers, body: body)
         request.isForwarded = true
         request.isOnReusedConnection = isOnReusedConnection
+        request.isHTTP2 = isHTTP2
         // The initializer treats every whole URL as proxied, but a request for the sandbox's own URL is not.
         request.isProxied = !request.isAddressedLocally
         return request

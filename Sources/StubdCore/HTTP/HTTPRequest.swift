@@ -40,6 +40,7 @@ package struct HTTPRequest: Sendable {
     package var isProxied: Bool
     /// Whether its connection has served an earlier request.
     package var isOnReusedConnection: Bool = false
+    package var isHTTP2: Bool = false
 
     /// The host and port come from `target` if that is a whole URL, or else from `address`, or else from the `Host`
     /// header.
@@ -81,6 +82,9 @@ package struct HTTPRequest: Sendable {
 
     /// About how many bytes it takes on the wire.
     package var byteCount: Int { method.utf8.count + target.utf8.count + headers.byteCount + body.count }
+
+    package var isGRPC: Bool { isHTTP2 && GRPCFraming.isGRPC(contentType: headers["Content-Type"]) }
+    package var asksForWebSocket: Bool { headers.hasListItem("websocket", in: "Upgrade") }
 
     package var path: String { target.cut(at: "?").before }
     package var query: String { target.cut(at: "?").after ?? "" }

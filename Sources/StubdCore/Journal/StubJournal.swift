@@ -8,6 +8,7 @@
 public struct StubJournal: Sendable {
     private static let mostEntriesInMessage: Int = 20
     private static let mostBodyBytesInMessage: Int = 1000
+    private static let mostSocketMessagesShown: Int = 10
 
     /// How many requests arrived. It stays exact when old entries make room for new ones.
     public let total: Int
@@ -38,6 +39,9 @@ public struct StubJournal: Sendable {
             message += "\n  " + entry.description.split(separator: "\n").joined(separator: "\n  ")
             if !entry.body.isEmpty {
                 message += "\n    body: \(entry.body.prefix(Self.mostBodyBytesInMessage).lossyText.excerpt())"
+            }
+            for socketMessage in entry.webSocket?.keptMessages.suffix(Self.mostSocketMessagesShown) ?? [] {
+                message += "\n    \(socketMessage)"
             }
         }
         if total > shown.count {

@@ -9,6 +9,7 @@ extension StubJournalEntry {
             "method": .string(method),
             "scheme": .string(request.scheme),
             "tls": .bool(request.isEncrypted),
+            "http2": .trueOrOmitted(isHTTP2),
             "upstream": upstream.map(JSON.string),
             "host": .string(host),
             "port": .int(request.port),
@@ -24,6 +25,8 @@ extension StubJournalEntry {
             "miss": .bool(miss != nil),
             "gate": gate.map(JSON.string),
             "clientLeft": .bool(clientLeft),
+            "webSocket": webSocket?.json,
+            "grpcStatus": grpcStatus.map { .string($0.description) },
             "reason": miss.map { .string($0.reason) },
             "nearest": miss?.nearestJSON,
             "trial": trialFacts?.json,
@@ -49,6 +52,8 @@ extension StubJournalEntry {
         rule = json["rule"]?.string
         extras.gate = json["gate"]?.string
         clientLeft = json["clientLeft"]?.bool ?? false
+        extras.webSocket = json["webSocket"].map(StubSocketLog.init(json:))
+        extras.grpcStatus = json["grpcStatus"]?.string.flatMap(StubGRPCStatus.init(name:))
         extras.miss = json["reason"]?.string.map { StubMiss(reason: $0, nearestJSON: json["nearest"]) }
         trialFacts = json["trial"].map(TrialFacts.init(json:))
         ruleAnswer = json["ruleAnswer"].map(RuleAnswer.init(json:))
@@ -71,6 +76,7 @@ extension StubJournalEntry {
             address: HTTPRequest.Address(host: host, port: port))
         request.scheme = scheme
         request.isEncrypted = json["tls"]?.bool ?? false
+        request.isHTTP2 = json["http2"]?.bool ?? false
         return request
     }
 

@@ -11,6 +11,8 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
         package var upstream: String?
         package var miss: StubMiss?
         package var gate: String?
+        package var webSocket: StubSocketLog?
+        package var grpcStatus: StubGRPCStatus?
         var otherAnswer: RuleAnswer?
         var trialFacts: TrialFacts?
     }
@@ -49,7 +51,13 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     /// The gate that it came to. While the request is held there, `status` is nil.
     public var gate: String? { extras.gate }
     /// Whether the client closed the connection while its answer was held back, by a gate, a delay or a stall.
+    ///
+    /// In HTTP/2 it is enough that the client cancels the request's stream.
     public package(set) var clientLeft: Bool = false
+    /// The messages and the end of the WebSocket that the request opened, if it opened one.
+    public var webSocket: StubSocketLog? { extras.webSocket }
+    /// The status with which stubd answered a gRPC call. It is nil if the answer has none.
+    public var grpcStatus: StubGRPCStatus? { extras.grpcStatus }
     package var ruleAnswer: RuleAnswer?
     /// What was sent in place of `ruleAnswer`: a failure or a miss report.
     package var otherAnswer: RuleAnswer? {
@@ -77,7 +85,16 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
         set { extrasBox = .filled(newValue) }
     }
 
-    /// True if it is sure to have no failure, upstream, miss, gate, other answer or trial facts.
+    /// Changes the log of its WebSocket. Going through `extras` would copy all of the log's messages.
+    package mutating func changeSocketLog(_ change: (inout StubSocketLog) -> Void) {
+        guard case .filled(var extras) = extrasBox, var log = extras.webSocket.take() else { return }
+        extrasBox = .empty
+        change(&log)
+        extras.webSocket = log
+        extrasBox = .filled(extras)
+    }
+
+    /// True if it is sure to have none of the `Extras`.
     package var isPlain: Bool {
         guard case .empty = extrasBox else { return false }
         return true
@@ -91,6 +108,8 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     public var target: String { request.target }
     /// The path, as it was sent.
     public var path: String { request.path }
+    /// Whether it came over HTTP/2.
+    public var isHTTP2: Bool { request.isHTTP2 }
     /// The request's headers.
     public var headers: StubHeaders { request.headers }
     /// The request's body. Of a large body the journal keeps only the start, which is at most 1 MiB.
@@ -104,16 +123,23 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
 
     /// A note for the log if the answer was held back: `client left`, or `held at GATE`.
     package var holdNote: String? {
-        if clientLeft { return "client left" }
+        if clientLeft, webSocket?.ender != .client { return "client left" }
         guard let gate, status == nil, failure == nil else { return nil }
         return "held at \(gate)"
+    }
+
+    /// A note for the log on what the status does not tell: a WebSocket's traffic, or a rule's gRPC status.
+    package var protocolNote: String? {
+        if let webSocket { return webSocket.summary }
+        guard failure == nil, miss == nil else { return nil }
+        return grpcStatus?.description
     }
 
     /// The request and its outcome, safe to print.
     public var description: String {
         var columns: [String?] = ["\(method.excerpt()) \(target.excerpt(limit: Self.longestTargetShown))"]
         if miss == nil {
-            columns += [status.map(String.init), failure?.name, holdNote, rule ?? upstream]
+            columns += [status.map(String.init), failure?.name, protocolNote, holdNote, rule ?? upstream]
         } else {
             columns.append("miss")
         }

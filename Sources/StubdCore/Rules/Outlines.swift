@@ -39,6 +39,8 @@ extension StubResponse {
         var parts = [failure?.name ?? String(status)]
         switch body {
         case .file(let path, _), .files(let path, _), .largeFile(let path, _, _): parts.append(path)
+        case .webSocket: parts = ["WebSocket"] + [failure?.name].compactMap { $0 }
+        case .grpc(let call): parts = ["gRPC", failure?.name ?? call.status.description]
         default: break
         }
         if delay > .zero {

@@ -14,6 +14,8 @@ extension StubResponse {
         case files(path: String, contents: [String: [UInt8]])
         case pieces([StubPiece], interval: Duration)
         case events([StubEvent], interval: Duration)
+        indirect case webSocket(WebSocket)
+        indirect case grpc(GRPC)
         /// A body that could not be made. Builders do not throw, so the error comes when the rule is added.
         case unavailable(String)
     }
@@ -23,16 +25,17 @@ extension StubResponse.Body {
     /// The bytes of the body. It is empty for a fixture that is only read or chosen when it is sent.
     package var content: [UInt8] {
         switch self {
-        case .empty, .unavailable, .files, .largeFile: []
+        case .empty, .unavailable, .files, .largeFile, .webSocket: []
         case .json(let content), .text(let content), .bytes(let content), .file(_, let content): content
         case .pieces, .events: stream?.pieces.flatMap(\.content) ?? []
+        case .grpc(let call): call.framedMessages.flatMap(\.content)
         }
     }
 
     /// The `Content-Type` for a response that does not set one.
     package var contentType: String? {
         switch self {
-        case .empty, .unavailable: nil
+        case .empty, .unavailable, .webSocket: nil
         case .json: MediaType.json
         case .text: MediaType.text
         case .bytes: MediaType.binary
@@ -40,6 +43,7 @@ extension StubResponse.Body {
         case .pieces(let pieces, _):
             pieces.allSatisfy { $0.content.exactText != nil } ? MediaType.text : MediaType.binary
         case .events: MediaType.events
+        case .grpc: GRPCFraming.contentType
         }
     }
 
@@ -56,11 +60,17 @@ extension StubResponse.Body {
         }
     }
 
-    /// The pieces in which the body is sent, or nil if it is neither pieces nor events.
+    package var isWebSocket: Bool {
+        guard case .webSocket = self else { return false }
+        return true
+    }
+
+    /// The pieces in which the body is sent, or nil if it is sent as a whole.
     package var stream: (pieces: [StubPiece], interval: Duration)? {
         switch self {
         case .pieces(let pieces, let interval): (pieces, interval)
         case .events(let events, let interval): (events.map(\.piece), interval)
+        case .grpc(let call) where call.isTimed: (call.framedMessages, call.interval)
         default: nil
         }
     }

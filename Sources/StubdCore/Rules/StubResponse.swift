@@ -12,6 +12,8 @@ public struct StubResponse: Sendable, Hashable {
     public var status: Int
     /// The headers. `Content-Type` follows the body unless it is set here.
     public var headers: StubHeaders
+    /// The headers that follow the body. Only a client that speaks HTTP/2 gets them.
+    public var trailers: StubHeaders = [:]
     /// The wait before the first byte.
     public var delay: Duration = .zero
     /// The speed at which the body is sent, or nil for full speed.

@@ -27,8 +27,9 @@ struct ResponseCache {
         let compiled = try rule.responses.map { (response) throws(StubError) in
             try CompiledResponse(response, paths: rule.request.paths, context: context)
         }
-        // A template reads the parameters of its own rule's path, so it cannot be shared.
-        if rule.responses.allSatisfy({ $0.templating == nil }) {
+        // A template reads the parameters of its own rule's path, so it cannot be shared. A WebSocket is not either,
+        // since `areIdentical` does not compare its conditions byte by byte.
+        if rule.responses.allSatisfy({ $0.templating == nil && !$0.body.isWebSocket }) {
             entries[key] = Entry(responses: rule.responses, compiled: compiled)
         }
         return compiled

@@ -37,6 +37,8 @@ package struct Journal: Sendable {
 
     /// How many requests have arrived, which is also the number of the newest entry.
     package private(set) var total: Int = 0
+    /// How many messages have passed on WebSockets, which is also the number of the newest.
+    private(set) var messageTotal: Int = 0
     private var missCount: Int = 0
     private var forcedCount: Int = 0
 
@@ -45,6 +47,9 @@ package struct Journal: Sendable {
         self.byteLimit = byteLimit
         self.keepsEveryRequest = keepsEveryRequest
     }
+
+    /// The most that one request's body, or one socket's messages, may take.
+    private var bytesPerRequest: Int { byteLimit / 4 }
 
     // MARK: Reading
 
@@ -112,12 +117,32 @@ package struct Journal: Sendable {
 
         keptCount += 1
         store(consume entry, in: slot(atPosition: keptCount - 1))
+        fitByteLimit()
+    }
 
-        if keepsEveryRequest {
-            dropBodiesToFitByteLimit()
-        } else {
-            dropEntriesToFitByteLimit()
+    /// Adds a message to the log of the WebSocket whose handshake has this number, if that entry is still kept.
+    mutating func append(_ message: StubJournalMessage, toSocket number: Int, isReply: Bool) {
+        messageTotal += 1
+        var message = message
+        message.number = messageTotal
+        // One message takes at most half of its socket's share, so that it never pushes itself out.
+        let sizeLimit = min(Self.largestKeptBody, bytesPerRequest / 2)
+        if message.bytes.count > sizeLimit { message.bytes = Array(message.bytes.prefix(sizeLimit)) }
+
+        change(entry: number) { [bytesPerRequest] entry in
+            entry.changeSocketLog { log in
+                log.count(message, isReply: isReply)
+                log.keep(message, byteLimit: bytesPerRequest)
+            }
         }
+        fitByteLimit()
+    }
+
+    /// Changes an entry without copying it, if it is still kept. The change must not affect the journal's counts.
+    mutating func change(entry number: Int, _ change: (inout StubJournalEntry) -> Void) {
+        guard let slot = slot(ofEntry: number), var entry = slots[slot].entry.take() else { return }
+        change(&entry)
+        store(consume entry, in: slot)
     }
 
     /// Replaces the entry of the same number, to record what became of a request that was held or forwarded.
@@ -133,9 +158,9 @@ package struct Journal: Sendable {
         }
     }
 
-    /// Puts an entry in a slot. Its body is cut short, so that one request takes at most a quarter of the byte limit.
+    /// Puts an entry in a slot. Its body is cut short to fit `bytesPerRequest`.
     private mutating func store(_ entry: consuming StubJournalEntry, in slot: Int) {
-        let bodyLimit = min(Self.largestKeptBody, byteLimit / 4)
+        let bodyLimit = min(Self.largestKeptBody, bytesPerRequest)
         if entry.request.body.count > bodyLimit {
             entry.request.body = Array(entry.body.prefix(bodyLimit))
         }
@@ -193,6 +218,14 @@ package struct Journal: Sendable {
         }
     }
 
+    private mutating func fitByteLimit() {
+        if keepsEveryRequest {
+            dropBodiesToFitByteLimit()
+        } else {
+            dropEntriesToFitByteLimit()
+        }
+    }
+
     private mutating func dropOldest() {
         keptBytes -= slots[oldestSlot].size
         slots[oldestSlot] = Slot()
@@ -233,6 +266,7 @@ package struct Journal: Sendable {
             size += entry.ruleAnswer?.body?.count ?? 0
         }
         size += entry.otherAnswer?.body?.count ?? 0
+        size += entry.webSocket?.keptBytes ?? 0
 
         if let miss = entry.miss {
             for difference in miss.nearest.flatMap(\.differences) {

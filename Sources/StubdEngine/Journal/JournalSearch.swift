@@ -4,8 +4,11 @@ import StubdCore
 package struct JournalSearch: Sendable {
     package let query: JournalQuery
     private let pattern: RequestPattern?
+    private let messageCondition: TextCondition?
     /// The matching entries, by their numbers.
     private var found: [Int: StubJournalEntry] = [:]
+    /// The number of the newest message that has been looked at, for each socket. It spares a second look.
+    private var lastSeenMessages: [Int: Int] = [:]
 
     /// Starts with the requests that the responder has already seen.
     package init(_ query: JournalQuery, in responder: Responder) throws(StubError) {
@@ -14,6 +17,11 @@ package struct JournalSearch: Sendable {
             pattern = try RequestPattern(request, context: responder.rules.context)
         } else {
             pattern = nil
+        }
+        if let condition = query.messages?.condition {
+            messageCondition = try TextCondition(condition, context: responder.rules.context)
+        } else {
+            messageCondition = nil
         }
 
         for entry in try Self.candidates(for: query, in: responder) {
@@ -25,11 +33,32 @@ package struct JournalSearch: Sendable {
     package var mayBeSlow: Bool { pattern?.mayBeSlow == true }
 
     /// Whether it has found as many requests as the query waits for.
-    package var isSatisfied: Bool { found.count >= query.count }
+    package var isSatisfied: Bool { query.tally(of: found.values) >= query.count }
 
     /// Updates the result with an entry that is new or has changed. One that no longer matches is taken out.
     package mutating func consider(_ entry: StubJournalEntry, in responder: Responder) {
-        found[entry.number] = matches(entry, in: responder) ? entry : nil
+        guard matches(entry, in: responder) else {
+            found[entry.number] = nil
+            return
+        }
+        found[entry.number] = query.messages == nil ? entry : keepingOnlyMatchingMessages(of: entry)
+    }
+
+    /// The entry with only those of the client's messages that the query is for, or nil if there are none.
+    private mutating func keepingOnlyMatchingMessages(of entry: StubJournalEntry) -> StubJournalEntry? {
+        guard let log = entry.webSocket else { return nil }
+
+        let lastSeen = max(lastSeenMessages[entry.number] ?? 0, query.messages?.after ?? 0)
+        lastSeenMessages[entry.number] = log.keptMessages.last?.number
+        let unseen = log.keptMessages.reversed().prefix { $0.number > lastSeen }.reversed()
+        let newMatches = unseen.filter { $0.isFromClient && messageCondition?.matches($0.bytes) != false }
+
+        let allMatches = (found[entry.number]?.webSocket?.messages ?? []) + newMatches
+        guard !allMatches.isEmpty else { return nil }
+
+        var result = entry
+        result.extras.webSocket = log.showing(allMatches)
+        return result
     }
 
     package func result(in responder: Responder) -> StubJournal {
@@ -56,6 +85,11 @@ package struct JournalSearch: Sendable {
         }
         if let gate = query.heldAt {
             guard entry.gate == gate, responder.gates.heldRequests[entry.number] != nil else { return false }
+        }
+        switch query.socketState {
+        case .open: guard responder.sockets[entry.number]?.isOpen == true else { return false }
+        case .finished: guard entry.webSocket?.isFinished == true else { return false }
+        case nil: break
         }
         guard let pattern else { return true }
         return pattern.matchesAsSent(responder.rules.view(of: entry.request))

@@ -16,8 +16,31 @@ extension HTTPRequest {
 
     /// The body, decompressed if its `Content-Encoding` is gzip or deflate. A body that is corrupt, or that would grow
     /// too large, is returned as it was sent.
+    ///
+    /// Of a gRPC call it is the messages, one after another, without their framing.
     package func unpackedBody(context: WorkContext) -> [UInt8] {
-        guard !body.isEmpty, let encoding = headers["Content-Encoding"] else { return body }
+        guard !body.isEmpty else { return body }
+        if isGRPC { return grpcMessages(context: context) ?? body }
+
+        guard let encoding = headers["Content-Encoding"] else { return body }
         return context.unpack(body, encoding: encoding, sizeLimit: Self.largestUnpackedBody) ?? body
+    }
+
+    /// Nil if a message is cut short or cannot be decompressed.
+    private func grpcMessages(context: WorkContext) -> [UInt8]? {
+        guard let messages = GRPCFraming.messages(in: body) else { return nil }
+
+        let encoding = headers["grpc-encoding"] ?? ""
+        var joined: [UInt8] = []
+        for (content, isCompressed) in messages {
+            guard isCompressed else {
+                joined += content
+                continue
+            }
+            let room = max(0, Self.largestUnpackedBody - joined.count)
+            guard let unpacked = context.unpack(Array(content), encoding: encoding, sizeLimit: room) else { return nil }
+            joined += unpacked
+        }
+        return joined
     }
 }

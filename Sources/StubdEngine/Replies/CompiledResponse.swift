@@ -12,6 +12,8 @@ final class CompiledResponse: Sendable {
     /// What the journal keeps of `staticReply`.
     let staticRuleAnswer: StubJournalEntry.RuleAnswer
     let hasTemplate: Bool
+    /// When it answers a gRPC call. Nil if it waits for the end of the request.
+    let answerPoint: StubGRPCAnswerPoint?
     private let servesRanges: Bool
     private let randomDelay: StubResponse.RandomDelay?
     /// Empty, or one template. A template is large and few responses have one, so in an array it takes no room in the rest.
@@ -24,9 +26,15 @@ final class CompiledResponse: Sendable {
             reply.cacheKey = ReplyCacheKey()
         }
 
+        let template = try ResponseTemplate(response, paths: paths, context: context)
+        if case .webSocket(let socket) = response.body, !socket.replies.isEmpty {
+            reply.webSocket?.replies = try MessageReplies(socket.replies, template: template, context: context)
+        }
+
         staticReply = reply
         staticRuleAnswer = reply.ruleAnswer
-        templates = try ResponseTemplate(response, paths: paths, context: context).map { [$0] } ?? []
+        answerPoint = if case .grpc(let call) = response.body { call.answerPoint } else { nil }
+        templates = template.map { [$0] } ?? []
         hasTemplate = !templates.isEmpty
         servesRanges = response.servesRanges
         randomDelay = response.randomDelay
@@ -56,6 +64,7 @@ final class CompiledResponse: Sendable {
         var reply = Reply(try template.render(for: view, now: now(), random: random))
         reply.delay += extraDelay
         reply.isSharedWithRule = false
+        if let replies = staticReply.webSocket?.replies { reply.webSocket?.replies = replies }
         return reply
     }
 }

@@ -32,11 +32,10 @@ extension Reply {
             return failing(withCustom: custom, definitions: definitions, for: request)
         }
 
-        guard let effect = failure.effect else { return nil }
-        if failure.damagesBody, request.method == "HEAD" { return nil }
-        if failure.needs == .reusedConnection, !request.isOnReusedConnection { return nil }
+        guard let effect = failure.effect, canShow(failure, for: request) else { return nil }
 
         var reply = failure.damagesBody ? withBodyToDamage : self
+        if webSocket != nil, failure.socketFault == nil { reply.webSocket = nil }
         switch effect {
         case .answer(let response):
             return replaced(by: definitions.applyingErrorBody(to: response, of: failure))
@@ -68,8 +67,31 @@ extension Reply {
         case .refuse, .ignoreConnection:
             // The port is closed, so this request came on a connection that was already open. That connection is reset.
             reply.delivery = .broken(.nothing, then: .reset)
+        case .failSocket:
+            reply.webSocket?.fail(with: failure)
+        case .endStream(let fault):
+            reply.delivery = .broken(.endedStream(fault), then: .close)
+        case .grpcStatus(let status):
+            return replaced(by: .grpc(status: status, statusMessage: "stubd failed this call on purpose"))
+        case .omitTrailers:
+            guard isGRPC || body.size == 0 else { return nil }
+            if !isGRPC { reply = replaced(by: .grpc()) }
+            reply.omitStatus()
         }
         return reply
+    }
+
+    /// Whether the request and this reply have what a built-in failure needs.
+    private func canShow(_ failure: StubFailure, for request: HTTPRequest) -> Bool {
+        switch failure.needs {
+        case .reusedConnection: return request.isOnReusedConnection
+        case .webSocket: return webSocket != nil
+        case .http2: return request.isHTTP2
+        case .grpc: return request.isGRPC
+        default: break
+        }
+        if webSocket != nil, failure.altersRuleAnswer { return false }
+        return !(failure.damagesBody && request.method == "HEAD")
     }
 
     private func failing(withCustom custom: CustomFailure, definitions: FailureDefinitions, for request: HTTPRequest)
@@ -130,7 +152,11 @@ extension Reply {
         if !StubResponse.allowsBody(status) {
             reply.status = 200
         }
-        if body.size == 0 {
+        if body.size == 0, isGRPC {
+            // A status among the headers would end the call before the client gets to the body.
+            reply.headers[GRPCFraming.statusHeader] = nil
+            reply.body.replaceContent(with: GRPCFraming.frame([]))
+        } else if body.size == 0 {
             reply.setBody(Self.builtInJSON, type: MediaType.json)
         }
         reply.headers["Transfer-Encoding"] = nil

@@ -21,6 +21,8 @@ package struct Reply: Sendable {
         case garbage
         /// The head and the start of the body, and then invalid framing.
         case badFraming
+        /// An HTTP/2 stream is ended, and its connection is left alone.
+        case endedStream(StubFailure.StreamFault)
     }
 
     /// The properties that few replies use.
@@ -32,6 +34,10 @@ package struct Reply: Sendable {
         var pieceEnds: [Int] = []
         var liveBody: LiveBody?
         var hasUnknownLength: Bool = false
+        var trailers: StubHeaders = [:]
+        var isGRPC: Bool = false
+        var webSocket: WebSocketPlan?
+        var webSocketOutbox: WebSocketOutbox?
     }
 
     /// An optional `Extras` on the heap. It keeps `Reply` small, which matters because a reply is copied several times
@@ -67,7 +73,16 @@ package struct Reply: Sendable {
         if response.body.stream != nil {
             extras.pieceEnds = body.schedule.map(\.end)
         }
+        if !response.trailers.isEmpty {
+            trailers = response.trailers
+        }
+        if let socket = response.openedSocket {
+            webSocket = WebSocketPlan(socket)
+        }
         addHeaders(impliedBy: response)
+        if case .grpc(let call) = response.body {
+            addEnding(of: call, hasMetadata: !response.headers.isEmpty)
+        }
     }
 
     /// Adds the headers that a real server sends with this kind of body.
@@ -133,6 +148,30 @@ package struct Reply: Sendable {
         set { extras.hasUnknownLength = newValue }
     }
 
+    /// What follows the body in HTTP/2.
+    package var trailers: StubHeaders {
+        get { extras.trailers }
+        set { extras.trailers = newValue }
+    }
+
+    /// Whether it is the answer to a gRPC call.
+    package var isGRPC: Bool {
+        get { extras.isGRPC }
+        set { extras.isGRPC = newValue }
+    }
+
+    /// The WebSocket that it is to open.
+    var webSocket: WebSocketPlan? {
+        get { extras.webSocket }
+        set { extras.webSocket = newValue }
+    }
+
+    /// Set if it is a 101. The connection is a WebSocket from then on, and sends what is posted here.
+    package var webSocketOutbox: WebSocketOutbox? {
+        get { extras.webSocketOutbox }
+        set { extras.webSocketOutbox = newValue }
+    }
+
     // MARK: How it is sent
 
     /// Whether it has nothing but a status, headers, a body in memory and maybe a delay.
@@ -144,16 +183,16 @@ package struct Reply: Sendable {
     /// False if the client never sees `status`.
     var sendsStatus: Bool {
         switch delivery {
-        case .broken(.nothing, _), .broken(.garbage, _): false
+        case .broken(.nothing, _), .broken(.garbage, _), .broken(.endedStream, _): false
         case .whole, .cut, .broken: !isURLError
         }
     }
 
-    /// Whether the reply is sent slowly, only in part, or broken.
+    /// Whether the reply is sent slowly, only in part or broken, or opens a WebSocket.
     package var isPiecemeal: Bool {
         if isSimple { return false }
         guard case .whole = delivery else { return true }
-        return bandwidth != nil || !body.schedule.isEmpty || liveBody != nil
+        return bandwidth != nil || !body.schedule.isEmpty || liveBody != nil || webSocketOutbox != nil
     }
 
     /// Whether the request may be kept waiting, because the reply is late, slow, cut short or broken.

@@ -76,7 +76,12 @@ struct ResponseTemplate: Sendable {
                     try compile(text.bytes)
                 }
             }
-        case .empty, .bytes, .files, .largeFile, .unavailable:
+        case .webSocket(let socket):
+            for message in socket.onOpen + socket.replies.flatMap(\.messages) {
+                if case .text(let text) = message.content { try compile(body: .text(utf8: text)) }
+                if case .json(let text) = message.content { try compile(body: .json(utf8: text)) }
+            }
+        case .empty, .bytes, .files, .largeFile, .grpc, .unavailable:
             break
         }
     }
@@ -101,11 +106,7 @@ struct ResponseTemplate: Sendable {
     /// The response for one request.
     /// - Parameter now: The milliseconds since 1970.
     func render(for view: RequestView, now: Int, random: SeededRandom) throws(StubError) -> StubResponse {
-        let jsonParser = TemplateJSONParser(
-            context: context, bodyText: { view.bodyText }, bodyJSON: { try? view.json.get() })
-        let run = TemplateRun(
-            request: .request(view, parameters: pathParameters), parameters: parameters, now: now, random: random,
-            context: context, jsonParser: jsonParser)
+        let run = makeRun(for: view, now: now, random: random)
 
         var response = source
         response.headers = try renderHeaders(in: run)
@@ -121,6 +122,39 @@ struct ResponseTemplate: Sendable {
             response.body = try render(body: response.body, contentType: response.headers["Content-Type"], in: run)
         }
         return response
+    }
+
+    /// The messages of one of a WebSocket's replies. `view` has the client's message as its body.
+    func render(_ messages: [StubMessage], for view: RequestView, now: Int, random: SeededRandom) throws(StubError)
+        -> [StubMessage]
+    {
+        guard templating.fillsBody else { return messages }
+        return try render(messages, in: makeRun(for: view, now: now, random: random))
+    }
+
+    private func makeRun(for view: RequestView, now: Int, random: SeededRandom) -> TemplateRun {
+        let jsonParser = TemplateJSONParser(
+            context: context, bodyText: { view.bodyText }, bodyJSON: { try? view.json.get() })
+        return TemplateRun(
+            request: .request(view, parameters: pathParameters), parameters: parameters, now: now, random: random,
+            context: context, jsonParser: jsonParser)
+    }
+
+    private func render(_ messages: [StubMessage], in run: TemplateRun) throws(StubError) -> [StubMessage] {
+        try messages.map { (message) throws(StubError) in
+            let body: StubResponse.Body
+            switch message.content {
+            case .text(let text): body = .text(utf8: text)
+            case .json(let text): body = .json(utf8: text)
+            case .binary, .ping, .close, .failure: return message
+            }
+
+            var rendered = message
+            let content = try render(body: body, contentType: body.contentType, in: run).content
+            // A client fails its socket on a text message that is not UTF-8.
+            rendered.content = .text(utf8: content.lossyText.bytes)
+            return rendered
+        }
     }
 
     private func renderHeaders(in run: TemplateRun) throws(StubError) -> StubHeaders {
@@ -182,7 +216,11 @@ struct ResponseTemplate: Sendable {
             }
             return .events(events, interval: interval)
 
-        case .empty, .bytes, .files, .largeFile, .unavailable:
+        case .webSocket(var socket):
+            socket.onOpen = try render(socket.onOpen, in: run)
+            return .webSocket(socket)
+
+        case .empty, .bytes, .files, .largeFile, .grpc, .unavailable:
             return body
         }
     }

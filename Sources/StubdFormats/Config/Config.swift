@@ -18,6 +18,10 @@ package struct Config: Sendable {
         package var rules: Int = 1_000_000
         package var sandboxes: Int = 20_000
         package var connections: Int = 100_000
+        /// How many streams one HTTP/2 connection may have open.
+        package var streams: Int = 1000
+        /// How many streams the client of one HTTP/2 connection may reset within a second.
+        package var resetsPerSecond: Int = 2000
         /// Bounds on what one regex, template, JSON text or schema may cost.
         var work: WorkLimits = WorkLimits()
         package var upstreamTimeout: Duration = .seconds(30)
@@ -48,6 +52,8 @@ package struct Config: Sendable {
     /// Names that a recording does not treat as secret, although they look so.
     package var keptNames: [String] = []
     package var servesWireMockAdmin: Bool = false
+    /// Whether a TLS client that offers both HTTP/2 and HTTP/1.1 gets HTTP/2.
+    package var prefersHTTP2: Bool = false
     package var watchesFiles: Bool = true
     var corsOrigins: [String] = []
     var stubs: [Location] = []
@@ -69,6 +75,7 @@ package struct Config: Sendable {
             "upstreamCA": upstreamCA != old.upstreamCA, "aliases": aliases != old.aliases,
             "rewriteURLs": rewritesURLs != old.rewritesURLs,
             "wiremockAdmin": servesWireMockAdmin != old.servesWireMockAdmin,
+            "http2": prefersHTTP2 != old.prefersHTTP2,
         ]
         return changes.filter(\.value).map(\.key)
     }

@@ -14,6 +14,8 @@ extension ConfigDecoder {
             CountLimit(key: "rules", field: \.rules, allowed: 1 ... .max),
             CountLimit(key: "sandboxes", field: \.sandboxes, allowed: 0 ... .max),
             CountLimit(key: "connections", field: \.connections, allowed: 1...10_000_000),
+            CountLimit(key: "streams", field: \.streams, allowed: 1...1_000_000),
+            CountLimit(key: "resetsPerSecond", field: \.resetsPerSecond, allowed: 1...1_000_000_000),
             CountLimit(key: "jsonDepth", field: \.work.jsonDepth, allowed: WorkLimits.jsonDepths),
             CountLimit(key: "regexSteps", field: \.work.regexSteps, allowed: 1...4_000_000_000),
             CountLimit(key: "jsonPathSteps", field: \.work.jsonPathSteps, allowed: 1...1 << 40),

@@ -6,7 +6,7 @@ struct ConfigDecoder {
     private static let keys: [String] = [
         "port", "stubs", "hosts", "failures", "bind", "watch", "cors", "missStatus", "seed", "limits", "token", "allow",
         "upstreams", "upstreamCA", "redact", "accept", "thorough", "volatile", "idempotencyKeys", "errorBody",
-        "wiremockGlobalTemplating", "wiremockAdmin", "aliases", "rewriteURLs", "keep", "version", "$schema",
+        "wiremockGlobalTemplating", "wiremockAdmin", "aliases", "rewriteURLs", "keep", "http2", "version", "$schema",
     ]
 
     let file: Location
@@ -49,6 +49,7 @@ struct ConfigDecoder {
         config.port = reader.int(fields["port"], "\"port\"", in: 0...65_535) ?? config.port
         config.bind = fields["bind"].flatMap(bindAddress)
         config.hosts = hosts(fields["hosts"], mainPort: config.port)
+        config.prefersHTTP2 = reader.bool(fields["http2"], "\"http2\"") ?? false
         config.aliases = Set(reader.list(fields["aliases"]).compactMap(alias))
 
         config.stubs = stubs(fields["stubs"])

@@ -59,7 +59,7 @@ package enum HARExport {
         return .object([
             "method": .string(entry.method),
             "url": .string(entry.request.origin() + entry.target),
-            "httpVersion": .string("HTTP/1.1"),
+            "httpVersion": .string(entry.isHTTP2 ? "HTTP/2.0" : "HTTP/1.1"),
             "cookies": cookies(cookieTexts),
             "headers": nameValueList(entry.headers.map { $0 }),
             "queryString": nameValueList(query),
@@ -77,7 +77,7 @@ package enum HARExport {
         return .object([
             "status": .int(entry.status ?? 0),
             "statusText": .string(""),
-            "httpVersion": .string("HTTP/1.1"),
+            "httpVersion": .string(entry.isHTTP2 ? "HTTP/2.0" : "HTTP/1.1"),
             "cookies": cookies(headers.values(of: "Set-Cookie").map { $0.cut(at: ";").before }),
             "headers": nameValueList(headers.map { $0 }),
             "content": writeBody(answerWithBody?.body ?? [], size, headers, false),

@@ -7,15 +7,12 @@ import StubdServer
 ///
 /// It is `@unchecked Sendable` because `MHD_add_connection` may be called from any thread.
 final class HTTPDaemon: @unchecked Sendable {
-    typealias CertificateSource =
-        @Sendable (_ host: String, _ flaw: StubFailure.BadCertificate?) -> Certificate.Credentials?
-
     let method: PollingPlan.Method
     private let daemon: OpaquePointer
     private let context: DaemonContext
 
     /// - Parameter certificates: Nil for a daemon that serves plain HTTP.
-    init?(method: PollingPlan.Method, headBufferSize: Int, certificates: CertificateSource?) {
+    init?(method: PollingPlan.Method, headBufferSize: Int, certificates: HandshakeCertificate.Source?) {
         self.method = method
         context = DaemonContext(certificates: certificates)
 
@@ -52,12 +49,12 @@ final class HTTPDaemon: @unchecked Sendable {
 
 /// The state that a daemon shares with its C callbacks.
 private final class DaemonContext {
-    let certificates: HTTPDaemon.CertificateSource?
+    let certificates: HandshakeCertificate.Source?
     /// The open connections by socket, because the socket is all that libmicrohttpd reports about a new connection.
     let connections: Locked<[Socket: Connection]> = Locked([:])
     let responseCache: PreparedResponseCache = PreparedResponseCache()
 
-    init(certificates: HTTPDaemon.CertificateSource?) { self.certificates = certificates }
+    init(certificates: HandshakeCertificate.Source?) { self.certificates = certificates }
 
     func remove(_ connection: Connection) {
         connection.unregister()
@@ -87,7 +84,7 @@ private func onConnection(
         guard let connection = daemon.connections.withLock({ $0[socket] }) else { return }
         let wire = HTTPWire(handle: handle, socket: socket, responseCache: daemon.responseCache)
         let served = ServedConnection(connection, wire: wire, certificates: daemon.certificates)
-        wire.session?.attach(served)
+        if let certificate = served.certificate { wire.session?.attach(certificate) }
         context.pointee = Unmanaged.passRetained(served).toOpaque()
     } else if let retained = context.pointee {
         let connection = Unmanaged<ServedConnection>.fromOpaque(retained).takeRetainedValue().exchange.connection

@@ -19,7 +19,7 @@ final class HTTPWire: Wire, @unchecked Sendable {
     }
 
     /// Nil for a connection that is not encrypted.
-    var session: TLSSession? { stubd_connection_session(handle).map { TLSSession(handle: OpaquePointer($0)) } }
+    var session: TLSSession? { stubd_connection_session(handle).map { TLSSession(handle: OpaquePointer($0), socket: socket) } }
 
     /// Copies the request's headers out of libmicrohttpd.
     ///
@@ -51,6 +51,9 @@ final class HTTPWire: Wire, @unchecked Sendable {
             socket.sendAtOnce(bytes)
         }
     }
+
+    /// libmicrohttpd's own upgrades are not used. Under TLS they take two more descriptors, and cannot end with a reset.
+    func upgrade(with reply: Reply) -> UpgradedWire? { UpgradedWire(session ?? socket, answering: reply) }
 
     private func response(for reply: Reply, from stream: BodyStream?, options: SendOptions) -> PreparedResponse? {
         if let cached = responseCache.response(for: reply, options: options) { return cached }

@@ -8,7 +8,7 @@
 /**
  * A request that no rule matched.
  * @typedef {{method: string, scheme: string, host: string, target: string, reason: string, headers: object,
- *   nearest: {rule: string, differences: string[]}[]}} Miss
+ *   grpcStatus?: string, nearest: {rule: string, differences: string[]}[]}} Miss
  */
 
 /**
@@ -18,6 +18,9 @@
 
 /** In characters. */
 const maxShownBodyLength = 100_000;
+const maxShownSocketMessages = 100;
+/** In characters. */
+const maxShownSocketMessageLength = 1000;
 const maxIndentDepth = 20;
 
 /** Identifies the exchange that the pane shows or is fetching. */
@@ -52,6 +55,7 @@ async function refreshExchange() {
     makeOutcomeLine(row),
     isRuleCurrent && makeButton("Force on this rule", () => forceOn(`rule ${row.rule}`)),
     ...(row.miss ? makeMissSection(request) : []),
+    ...(request.webSocket ? makeSocketSection(request.webSocket) : []),
     ...makeMessageSection("Request", request),
     ...(response ? makeMessageSection("Response", response) : []),
   ]);
@@ -87,8 +91,28 @@ function drawExchangeHint(key, text) {
 function makeOutcomeLine(row) {
   const status = make("b", { className: statusClass(row) }, `${row.status ?? "No answer"} `);
   // The outcome is often the rule's id, which the set keeps from showing twice.
-  const details = [...new Set([outcome(row), row.rule, row.host])].filter(Boolean);
+  const details = [...new Set([outcome(row), row.rule, row.host, row.http2 && "HTTP/2"])].filter(Boolean);
   return make("p", {}, status, printable(details.join("  ·  ")));
+}
+
+/**
+ * The newest messages of a WebSocket, oldest first.
+ * @param {{sent: number, received: number, messages: {from: string, body?: string, size: number}[]}} log
+ * @returns {Child[]}
+ */
+function makeSocketSection(log) {
+  const newest = log.messages.slice(-maxShownSocketMessages);
+  const earlierCount = log.sent + log.received - newest.length;
+  const fields = newest.map((message) => {
+    const text = message.body?.slice(0, maxShownSocketMessageLength) ?? counted(message.size, "byte");
+    return [message.from === "client" ? "client" : "stubd", [printable(text)]];
+  });
+
+  return [
+    make("h3", {}, "Messages"),
+    earlierCount > 0 && make("p", { className: "faint" }, `${counted(earlierCount, "earlier message")} not shown`),
+    fields.length > 0 && make("div", { className: "card" }, makeFieldList(fields)),
+  ];
 }
 
 /**
@@ -205,7 +229,17 @@ function ruleThatMatches(request) {
   // These characters have a meaning in a rule's pattern, so they are percent-encoded.
   const target = request.target.replace(/[*{}#]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
   const pattern = JSON.stringify(`${request.method} ${origin}${target}`);
-  return `{ "request": ${pattern}, "response": { "json": {} } }`;
+  return `{ "request": ${pattern}, "response": ${responseThatFits(request)} }`;
+}
+
+/**
+ * @param {Miss} request
+ * @returns {string} An empty response in the request's protocol.
+ */
+function responseThatFits(request) {
+  if (request.grpcStatus) return '{ "grpc": { "messages": [""] } }';
+  const isHandshake = Object.keys(request.headers).some((name) => name.toLowerCase() === "sec-websocket-key");
+  return isHandshake ? '{ "webSocket": {} }' : '{ "json": {} }';
 }
 
 /**

@@ -4,7 +4,8 @@
  * One request, as the `traffic` route gives it. The page adds `isHeld` and `searchText`.
  * @typedef {{number: number, at: string, method: string, host: string, target: string, status: ?number,
  *   failure: ?string, forced: boolean, rule: ?string, miss: boolean, upstream?: string, gate?: string,
- *   clientLeft?: boolean, isHeld?: boolean, searchText?: string}} Row
+ *   clientLeft?: boolean, http2?: boolean, grpcStatus?: string, webSocket?: {sent: number, received: number},
+ *   isHeld?: boolean, searchText?: string}} Row
  */
 
 /** In pixels. */
@@ -44,7 +45,7 @@ function isLocal(host) {
 function statusClass(row) {
   if (row.miss) return "miss";
   if (row.failure || row.status >= 500) return "bad";
-  if (row.status >= 400) return "warn";
+  if (row.status >= 400 || (row.grpcStatus && row.grpcStatus !== "OK")) return "warn";
   return row.status ? "good" : "faint";
 }
 
@@ -59,7 +60,10 @@ function outcome(row) {
   const parts = [];
   if (row.failure) parts.push(row.failure);
   if (row.forced) parts.push("(forced)");
-  if (row.clientLeft) {
+  if (row.grpcStatus && row.grpcStatus !== "OK" && !row.failure) parts.push(row.grpcStatus);
+  if (row.webSocket) {
+    parts.push(`${row.isHeld ? "open" : "closed"}, ${counted(row.webSocket.sent + row.webSocket.received, "message")}`);
+  } else if (row.clientLeft) {
     parts.push("client left");
   } else if (row.isHeld) {
     const isAtGate = row.gate && !row.status && !row.failure;

@@ -10,7 +10,7 @@ extension AdminRoute {
     package static let all: [AdminRoute] = daemonRoutes + sandboxRoutes + sandboxRoutes.map(\.underSandboxPath)
 
     private static let sandboxRoutes: [AdminRoute] =
-        ruleRoutes + forcingRoutes + stateRoutes + journalRoutes + [resetRoute] + gateRoutes
+        ruleRoutes + forcingRoutes + stateRoutes + journalRoutes + [resetRoute] + gateRoutes + webSocketRoutes
 
     private var underSandboxPath: AdminRoute {
         AdminRoute(method: method, path: "sandboxes/{sandbox}/" + path, start: start)
@@ -99,6 +99,12 @@ extension AdminRoute {
     private static let gateRoutes: [AdminRoute] = GateCommand.Verb.allCases.map { verb in
         action("POST", "gates/{gate}/\(verb.rawValue)") { call in
             try call.server.operate(verb, gate: call.parameters["{gate}"] ?? "", body: call.body, in: call.sandboxID)
+        }
+    }
+
+    private static let webSocketRoutes: [AdminRoute] = WebSocketCommand.Verb.allCases.map { verb in
+        json("POST", "websockets/\(verb.rawValue)") { call in
+            .object(["sockets": .int(try call.server.send(verb, body: call.body, in: call.sandboxID))])
         }
     }
 }

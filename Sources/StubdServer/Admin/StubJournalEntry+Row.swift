@@ -22,6 +22,9 @@ extension StubJournalEntry {
             "upstream": upstream.map(JSON.string),
             "gate": gate.map(JSON.string),
             "clientLeft": clientLeft ? .bool(true) : nil,
+            "http2": .trueOrOmitted(isHTTP2),
+            "grpcStatus": grpcStatus.map { .string($0.description) },
+            "webSocket": webSocket.map { .object(["sent": .int($0.sentCount), "received": .int($0.receivedCount)]) },
             "reason": miss.map { .string($0.reason) },
             "nearest": miss?.nearestJSON,
         ])

@@ -106,7 +106,8 @@ package final class BodyStream {
         case .stall: return wait(.untilClientLeaves)
         case .reset:
             // A reset discards unsent bytes, so wait until the client has all of the body before the cut.
-            guard connection.socket.unsentBytes > 0 else { return reset() }
+            // An HTTP/2 connection does that for its streams.
+            guard !connection.isLane, connection.socket.unsentBytes > 0 else { return reset() }
             drainPause = min(drainPause * 2, .milliseconds(100))
             return wait(.poll(at: .now + drainPause))
         }

@@ -1,6 +1,6 @@
 import StubdCore
 
-/// What a transport calls when a client starts a TLS handshake.
+/// What a transport calls when a client starts a TLS handshake, or speaks a protocol that it cannot serve.
 extension Connection {
     /// Returns the host that the certificate must name, and what must be wrong with it if a TLS failure is forced.
     ///
@@ -15,7 +15,14 @@ extension Connection {
     /// Records a handshake that the transport cannot answer as a miss, so that the test fails with the reason.
     package func recordRefusedHandshake(through tunnel: Authority?, because reason: String) {
         let host = certificateHost(serverName: nil, tunnel: tunnel)
-        var entry = StubJournalEntry(request: handshakeRequest(to: host, through: tunnel), connection: id)
+        var entry = StubJournalEntry(request: handshakeRequest(to: host, through: tunnel), connection: number)
+        entry.extras.miss = StubMiss(reason: reason, nearest: [])
+        destination.sandbox.record(entry)
+    }
+
+    /// Records a client of HTTP/2 that the transport cannot serve as a miss, so that the test fails with the reason.
+    package func recordRefusedHTTP2(because reason: String) {
+        var entry = StubJournalEntry(request: HTTPRequest(method: "PRI", target: "*"), connection: number)
         entry.extras.miss = StubMiss(reason: reason, nearest: [])
         destination.sandbox.record(entry)
     }

@@ -3,6 +3,9 @@ import StubdEngine
 
 /// One client's socket. No other type suspends or resumes it.
 ///
+/// An HTTP/2 connection also has one of these for each of its streams, which `makeLane` gives. So a stream waits, is
+/// held and is interrupted just as a connection of HTTP/1.1 is, without its neighbours.
+///
 /// To suspend a connection is to make the transport leave it alone while it waits, as for a delay or a gate.
 ///
 /// In libmicrohttpd, a stray resume cancels the next suspend, and stopping with a connection suspended aborts the
@@ -13,51 +16,12 @@ package final class Connection: Sendable {
         /// The host that a CONNECT asked for.
         package let tunnel: Authority?
         package let isEncrypted: Bool
+        package let isHTTP2: Bool
 
-        package init(tunnel: Authority?, isEncrypted: Bool) {
+        package init(tunnel: Authority?, isEncrypted: Bool, isHTTP2: Bool = false) {
             self.tunnel = tunnel
             self.isEncrypted = isEncrypted
-        }
-    }
-
-    /// What a suspended connection waits for.
-    enum Wait {
-        /// A known time, such as the end of a reply's delay.
-        case until(ContinuousClock.Instant)
-        /// One of a series of short waits with no known end. It also ends if the client leaves.
-        case poll(at: ContinuousClock.Instant)
-        case untilClientLeaves
-        /// A worker's answer. The request is not held yet, so a client that leaves is only noted by a later wait.
-        case forAnswer
-        /// A reply from the admin API, an upstream or a gate.
-        case forReply(endsWhenClientLeaves: Bool)
-        /// More of a body that comes from an upstream.
-        case forBody
-
-        fileprivate var deadline: ContinuousClock.Instant? {
-            switch self {
-            case .until(let deadline), .poll(let deadline): deadline
-            case .untilClientLeaves, .forAnswer, .forReply, .forBody: nil
-            }
-        }
-
-        fileprivate var endsWhenClientLeaves: Bool {
-            switch self {
-            case .until(let deadline): deadline - .now > Connection.longestWaitAfterHalfClose
-            case .poll, .untilClientLeaves, .forBody: true
-            case .forAnswer: false
-            case .forReply(let endsWhenClientLeaves): endsWhenClientLeaves
-            }
-        }
-
-        fileprivate var recordsClientLeaving: Bool {
-            if case .forAnswer = self { return false }
-            return true
-        }
-
-        fileprivate var isForBody: Bool {
-            if case .forBody = self { return true }
-            return false
+            self.isHTTP2 = isHTTP2
         }
     }
 
@@ -67,6 +31,7 @@ package final class Connection: Sendable {
         let endsWhenClientLeaves: Bool
         let recordsClientLeaving: Bool
         let isForBody: Bool
+        let webSocket: WebSocketSession?
         let timer: EventLoop.Registration?
     }
 
@@ -93,24 +58,27 @@ package final class Connection: Sendable {
 
     /// A client that half-closes after its request looks as if it has left, but still wants its reply. So a wait of up
     /// to this length runs to its end, whatever the client does.
-    private static let longestWaitAfterHalfClose: Duration = .seconds(5)
+    static let longestWaitAfterHalfClose: Duration = .seconds(5)
     /// For the same reason, a longer wait of an admin call goes on for this long.
     private static let graceAfterHalfClose: Duration = .seconds(2)
 
     package let id: Int
+    /// What the journal calls it. The lanes of an HTTP/2 connection all have that connection's number.
+    let number: Int
     package let socket: Socket
     let destination: PortDestination
+    let loop: EventLoop
     private let table: ConnectionTable
-    private let loop: EventLoop
     /// Takes the place of `socket` in a TCP reset.
     private let spareSocket: Socket
     private let state: Locked<State> = Locked(State())
 
     init(
-        id: Int, socket: Socket, destination: PortDestination, table: ConnectionTable, loop: EventLoop,
+        id: Int, number: Int, socket: Socket, destination: PortDestination, table: ConnectionTable, loop: EventLoop,
         spareSocket: Socket
     ) {
         self.id = id
+        self.number = number
         self.socket = socket
         self.destination = destination
         self.table = table
@@ -118,7 +86,23 @@ package final class Connection: Sendable {
         self.spareSocket = spareSocket
     }
 
+    /// Whether it stands for streams of an HTTP/2 connection. It must then leave the socket to that connection.
+    var isLane: Bool { id != number }
+
+    /// Makes a connection that serves streams of this one, one at a time. Its owner must `unregister` it.
+    package func makeLane() -> Connection {
+        let lane = Connection(
+            id: table.makeLaneID(), number: number, socket: socket, destination: destination, table: table, loop: loop,
+            spareSocket: spareSocket)
+        lane.state.withLock { [channel] in $0.channel = channel }
+        destination.sandbox.add(lane)
+        return lane
+    }
+
     // MARK: Detecting the protocol
+
+    /// Whether a client that offers both HTTP/2 and HTTP/1.1 is to get HTTP/2.
+    package var prefersHTTP2: Bool { destination.sandbox.prefersHTTP2 }
 
     /// Nil until the transport has detected the protocol. From then on, closing the connection is the transport's job.
     var channel: Channel? { state.withLock { $0.channel } }
@@ -143,6 +127,8 @@ package final class Connection: Sendable {
         state.withLock { state in
             state.channel = channel
             // A transport does not notice a client that leaves a suspended connection, so the event loop watches.
+            // In HTTP/2 only streams are suspended, and the socket is always read.
+            guard !channel.isHTTP2 else { return }
             state.watch = loop.whenPeerLeaves(socket) { self.handleClientLeaving() }
         }
     }
@@ -150,7 +136,7 @@ package final class Connection: Sendable {
     // MARK: Waiting
 
     /// Whether the current exchange must end without its reply.
-    var isInterrupted: Bool { state.withLock { $0.isInterrupted } }
+    package var isInterrupted: Bool { state.withLock { $0.isInterrupted } }
 
     func beginExchange() {
         state.withLock { state in
@@ -182,7 +168,13 @@ package final class Connection: Sendable {
             let timer = wait.deadline.map { scheduleResume(at: $0, ofSuspension: suspensionNumber) }
             state.suspension = Suspension(
                 wire: wire, endsWhenClientLeaves: endsWhenClientLeaves, recordsClientLeaving: wait.recordsClientLeaving,
-                isForBody: wait.isForBody, timer: timer)
+                isForBody: wait.isForBody, webSocket: wait.webSocket, timer: timer)
+
+            if let webSocket = wait.webSocket {
+                // The session watches the socket from now on, and a socket can have only one watch with the loop.
+                cancelWatch(&state)
+                webSocket.start()
+            }
 
             if wait.isForBody, state.hasUnseenBody {
                 state.hasUnseenBody = false
@@ -239,6 +231,9 @@ package final class Connection: Sendable {
         }
     }
 
+    /// Takes the socket back from a WebSocket that has ended.
+    func endUpgrade() { state.withLock(resume) }
+
     private func scheduleResume(at deadline: ContinuousClock.Instant, ofSuspension number: Int)
         -> EventLoop.Registration
     {
@@ -261,22 +256,32 @@ package final class Connection: Sendable {
     func interrupt() {
         state.withLock { state in
             state.isInterrupted = true
+            // The transport must not get the socket back while a WebSocket still uses it.
+            if let webSocket = state.suspension?.webSocket { return webSocket.abort() }
             resume(&state)
         }
     }
 
+    /// Records that the client has cancelled a lane's request before its reply was sent in full.
+    package func recordCancellation() {
+        if let action = state.withLock({ $0.onClientLeaving.take() }) { loop.at(.now, action) }
+        destination.sandbox.recordClientLeft(self)
+    }
+
     /// Shuts down a connection that has no delayed or waiting reply. The transport then sees its end and frees it.
     func hangUp() {
-        state.withLock { if !$0.isAbandoned { socket.shutDown() } }
+        state.withLock { if !$0.isAbandoned, !isLane { socket.shutDown() } }
     }
 
     /// Sends a TCP reset. Call it only from inside a call from the transport.
     ///
     /// If this returns true, the connection was suspended and resumed, so the transport will repeat its current call.
     /// The current call must then report success, and the repeated call must fail, so that the transport closes.
+    ///
+    /// For a lane it does nothing and returns false. The transport knows whether the stream or the socket is to end.
     func reset(_ wire: any Wire) -> Bool {
         state.withLock { state in
-            guard !state.isAbandoned else { return false }
+            guard !state.isAbandoned, !isLane else { return false }
             abandon(&state)
             // Swapping the socket of a connection that is not suspended aborts the process under epoll.
             wire.suspend()
@@ -292,6 +297,13 @@ package final class Connection: Sendable {
     package func unregister() {
         abandon()
         table.remove(self)
+    }
+
+    /// Closes a connection that no library shares, with a TCP reset.
+    package func closeWithReset() {
+        unregister()
+        socket.reset(replacingWith: spareSocket)
+        socket.release()
     }
 
     package func close() {

@@ -23,6 +23,8 @@ package final class Exchange {
         case awaitingAnswer
         /// An admin call or an upstream is at work, or a gate holds the request.
         case awaitingReply
+        /// The connection is a WebSocket, and is suspended until that ends.
+        case upgraded(WebSocketSession)
         /// Nothing more will be sent, so the next step ends the connection.
         case finished
     }
@@ -42,7 +44,10 @@ package final class Exchange {
     /// Whether the reply is delayed, slow, at a gate or with an upstream. The sandbox keeps track of such a request,
     /// and must be told when it is finished.
     private var isHeld: Bool = false
-    private var hasHadEarlierRequest: Bool = false
+    /// The size of the target and the headers, if the transport has had to drop some of them.
+    private var oversizedHeadSize: Int?
+    /// Whether the socket has served an earlier request. HTTP/2 sets it, since a socket has several exchanges there.
+    package var hasHadEarlierRequest: Bool = false
     /// The CORS headers that this request's origin gets.
     private var corsHeaders: StubHeaders?
     /// The previous request's address and its `Host` header. Most requests repeat the header, and need not parse it.
@@ -64,6 +69,7 @@ package final class Exchange {
         phase = .readingHead
         self.target = target
         bodySize = 0
+        oversizedHeadSize = nil
         connection.beginExchange()
     }
 
@@ -74,7 +80,7 @@ package final class Exchange {
 
         // A client that sends `Expect` has sent no body yet, so it can be spared sending one that is too large.
         // See https://www.rfc-editor.org/rfc/rfc9110#section-10.1.1
-        if headers["Expect"] != nil, let length = headers["Content-Length"], let size = Int(length),
+        if headers["Expect"] != nil, !connection.isLane, let length = headers["Content-Length"], let size = Int(length),
             size > sandbox.limits.bodyBytes
         {
             bodySize = size
@@ -87,6 +93,9 @@ package final class Exchange {
         return true
     }
 
+    /// Says that the head was too large to keep, so that the request is refused.
+    package func markHeadAsOversized(size: Int) { oversizedHeadSize = size }
+
     /// A body over the limit is still read to its end, or the client would see a broken pipe and not the 413.
     package func receiveBody(_ piece: ArraySlice<UInt8>) {
         bodySize += piece.count
@@ -95,6 +104,27 @@ package final class Exchange {
         } else {
             body = []
         }
+    }
+
+    /// Where the first message of a gRPC call ends. Nil if it has not arrived in full.
+    package var endOfFirstMessage: Int? { GRPCFraming.endOfFirstMessage(in: body[...]) }
+
+    /// Asks whether the rule of a gRPC call that is still arriving wants to answer it already.
+    ///
+    /// If so, `answerNow` is called on another thread, with the size of the body that the rule is to see.
+    package func offerEarlyAnswer(_ answerNow: @escaping @Sendable (_ bodySize: Int) -> Void) {
+        let end = endOfFirstMessage
+        let request = makeRequest(body: Array(body.prefix(end ?? 0)))
+        sandbox.findAnswerPoint(of: request) { point in
+            if point == .headers { return answerNow(0) }
+            if point == .firstMessage, let end { answerNow(end) }
+        }
+    }
+
+    /// Forgets the rest of a body. An early answer then gets the same request, however fast the client sends.
+    package func keepBody(upTo size: Int) {
+        body = Array(body.prefix(size))
+        bodySize = body.count
     }
 
     /// Takes the next step towards a response, which may be to suspend the connection. Returns false to have the
@@ -111,6 +141,7 @@ package final class Exchange {
         case .awaitingReply:
             guard let reply = connection.takeDeliveredReply() else { return reset() }
             return sendAfterDelay(reply)
+        case .upgraded(let session): return session.endsWithReset ? reset() : false
         case .readingHead, .finished: return reset()
         }
     }
@@ -124,15 +155,20 @@ package final class Exchange {
     }
 
     private func takeRequest() -> HTTPRequest {
+        let request = makeRequest(body: body)
+        hasHadEarlierRequest = true
+        body = []
+        return request
+    }
+
+    private func makeRequest(body: [UInt8]) -> HTTPRequest {
         var request = HTTPRequest(
             method: method, target: target, headers: headers, body: body, address: address(forHost: headers["Host"]),
             isEncrypted: channel?.isEncrypted == true)
         if channel?.tunnel != nil { request.isProxied = true }
         request.isOnReusedConnection = hasHadEarlierRequest
+        request.isHTTP2 = channel?.isHTTP2 == true
         request.recognize(aliases: sandbox.aliases)
-
-        hasHadEarlierRequest = true
-        body = []
         return request
     }
 
@@ -162,7 +198,7 @@ package final class Exchange {
             return send(.error(400, "a CONNECT must be the first request of its connection"))
         }
 
-        let headSize = target.utf8.count + request.headers.byteCount
+        let headSize = oversizedHeadSize ?? target.utf8.count + request.headers.byteCount
         let sizeRefusal = sandbox.limits.refusal(bodySize: bodySize, headSize: headSize)
 
         if request.target.hasPrefix(AdminAPI.commonPrefix), let admin = connection.destination.admin,
@@ -199,7 +235,7 @@ package final class Exchange {
 
     /// Records a request that no rule gets to see, and sends its refusal.
     private func refuse(_ request: HTTPRequest, with refusal: Reply) -> Bool {
-        var entry = StubJournalEntry(request: request, connection: connection.id)
+        var entry = StubJournalEntry(request: request, connection: connection.number)
         entry.bodySize = bodySize
         entry.status = refusal.status
         sandbox.record(entry)
@@ -255,6 +291,13 @@ package final class Exchange {
         // Most replies are small and go out in one piece, so they need no stream.
         if !reply.isPiecemeal, case .bytes(let bytes) = reply.body, bytes.count <= BodyStream.blockSize {
             return wire.send(reply, from: nil, options: options)
+        }
+
+        if let outbox = reply.webSocketOutbox {
+            guard let upgraded = wire.upgrade(with: reply) else { return reset() }
+            let session = WebSocketSession(upgraded, outbox: outbox, on: connection)
+            phase = .upgraded(session)
+            return waitOnNextStep(.forEnd(of: session))
         }
 
         if case .broken(let breakage, let ending) = reply.delivery {

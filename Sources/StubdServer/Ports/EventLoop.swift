@@ -100,7 +100,7 @@ package final class EventLoop: Sendable {
         }
     }
 
-    private func watch(_ socket: Socket, for event: SocketEvent, _ action: @escaping Action) -> Registration {
+    func watch(_ socket: Socket, for event: SocketEvent, _ action: @escaping Action) -> Registration {
         let token = state.withLock { Self.register(action, in: &$0) }
         poller.add(socket.descriptor, for: event, token: token)
         return Registration(token: token, watched: (socket, event))

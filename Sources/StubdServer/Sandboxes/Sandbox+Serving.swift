@@ -52,6 +52,13 @@ extension Sandbox {
         }
     }
 
+    /// Has a worker find out when the rule of a gRPC call answers. If that is at the call's end, nothing is called.
+    func findAnswerPoint(of request: HTTPRequest, then use: @escaping @Sendable (StubGRPCAnswerPoint) -> Void) {
+        state.later { state in
+            if let point = state.responder.answerPoint(of: request) { use(point) }
+        }
+    }
+
     /// The headers that let pages from `origin` read replies. Nil if the config does not allow the origin.
     func corsHeaders(allowing origin: String) -> StubHeaders? {
         files.cors.headers(allowing: origin)
@@ -64,7 +71,7 @@ extension Sandbox {
         guard settings.withLock({ $0.mayFailHandshake }) else { return nil }
 
         let entry: StubJournalEntry? = state.withLock { state in
-            let entry = state.responder.failHandshake(handshake, connection: connection.id, at: state.age)
+            let entry = state.responder.failHandshake(handshake, connection: connection.number, at: state.age)
             if let entry { state.notifyWatchers(of: entry) }
             return entry
         }
@@ -85,13 +92,30 @@ extension Sandbox {
         }
     }
 
+    // MARK: WebSockets
+
+    /// Has a worker record what a client has sent and post the replies, and then calls `completion`.
+    func answerLater(
+        _ events: [WebSocketEvent], on outbox: WebSocketOutbox, completion: @escaping @Sendable () -> Void
+    ) {
+        state.later { [workers] state in
+            workers.withHeavyWorkPermit { state.record(events, on: outbox) }
+            completion()
+        }
+    }
+
+    /// Records events that need no reply.
+    func record(_ events: [WebSocketEvent], on outbox: WebSocketOutbox) {
+        changeJournal { $0.record(events, on: outbox) }
+    }
+
     // MARK: Connections
 
     func add(_ connection: Connection) { state.soon { $0.openConnections[connection.id] = connection } }
 
     func recordClientLeft(_ connection: Connection) { changeJournal { $0.recordClientLeft(connection) } }
 
-    func endHold(of connection: Connection) { state.soon { $0.endHold(of: connection) } }
+    func endHold(of connection: Connection) { changeJournal { $0.endHold(of: connection) } }
 
     func remove(_ connection: Connection) {
         state.soon { state in

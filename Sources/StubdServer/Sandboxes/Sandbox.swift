@@ -30,6 +30,7 @@ final class Sandbox: Sendable {
         .invalidInput, "the wait ended early, because the client closed its side of the connection; keep it open")
 
     let keepsAlive: Bool
+    let prefersHTTP2: Bool
     let limits: Config.Limits
     /// Further host names that stand for stubd itself.
     let aliases: Set<String>
@@ -53,6 +54,7 @@ final class Sandbox: Sendable {
         self.workers = workers
         self.upstreamTransport = upstreamTransport
         self.keepsAlive = keepsAlive
+        prefersHTTP2 = config.prefersHTTP2
         limits = config.limits
         aliases = config.aliases
         self.log = log

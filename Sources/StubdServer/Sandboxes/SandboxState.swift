@@ -15,10 +15,12 @@ struct SandboxState {
         let completion: SearchCompletion
     }
 
-    /// Marks a connection as held: its reply is late, slow or broken, or waits at a gate or for an upstream.
+    /// Marks a connection as held: its reply is late, slow, broken or a WebSocket, or waits at a gate or an upstream.
     private struct Hold {
         /// The request's number in the journal. It is nil once the request is interrupted, or the client has left.
         var requestNumber: Int?
+        /// Set if the request has opened a WebSocket.
+        var outbox: WebSocketOutbox?
     }
 
     var responder: Responder
@@ -57,7 +59,7 @@ struct SandboxState {
     ) -> Answer {
         lastUse = .now
         let needsEntry = isLogged || hasWatchers
-        let answer = responder.answer(request, connection: connection.id, at: lastUse - start) {
+        let answer = responder.answer(request, connection: connection.number, at: lastUse - start) {
             if needsEntry { entry = $0 }
         }
         track(answer, on: connection, entry: entry)
@@ -72,7 +74,7 @@ struct SandboxState {
 
         lastUse = .now
         let needsEntry = isLogged || hasWatchers
-        let answer = responder.answerIfQuick(request, connection: connection.id, at: lastUse - start) {
+        let answer = responder.answerIfQuick(request, connection: connection.number, at: lastUse - start) {
             if needsEntry { entry = $0 }
         }
         if let answer { track(answer, on: connection, entry: entry) }
@@ -82,19 +84,38 @@ struct SandboxState {
     /// Marks the connection as held if the answer may wait, and shows the entry to the waiting searches.
     private mutating func track(_ answer: Answer, on connection: Connection, entry: StubJournalEntry?) {
         // The request has just been recorded, so its number is the journal's total.
-        if answer.mayWait { holds[connection.id] = Hold(requestNumber: responder.journal.total) }
+        if answer.mayWait {
+            holds[connection.id] = Hold(requestNumber: responder.journal.total, outbox: answer.webSocketOutbox)
+        }
         if hasWatchers, let entry { notifyWatchers(of: entry) }
     }
 
     /// Carries out a gate command, and returns the entries of the requests that it released.
     mutating func operate(_ command: GateCommand) throws(StubError) -> [StubJournalEntry] {
+        // An entry's connection number would not do, since the streams of one connection share it.
+        var connectionIDs: [Int: Int] = [:]
+        for (id, hold) in holds {
+            if let number = hold.requestNumber { connectionIDs[number] = id }
+        }
+
         var releasedEntries: [StubJournalEntry] = []
         for (reply, entry) in try responder.operate(command) {
-            openConnections[entry.connection]?.deliver(reply)
+            if let id = connectionIDs[entry.number] {
+                holds[id]?.outbox = reply.webSocketOutbox
+                openConnections[id]?.deliver(reply)
+            }
             notifyWatchers(of: entry)
             releasedEntries.append(entry)
         }
         return releasedEntries
+    }
+
+    /// Records what has happened on a WebSocket, and posts the rule's replies.
+    mutating func record(_ events: [WebSocketEvent], on outbox: WebSocketOutbox) {
+        for event in events {
+            responder.record(event, on: outbox, at: age)
+            if hasWatchers, let entry = responder.journal[outbox.requestNumber] { notifyWatchers(of: entry) }
+        }
     }
 
     // MARK: Connections
@@ -102,12 +123,15 @@ struct SandboxState {
     /// Records in the journal that the client gave up on its held request, if it has one.
     mutating func recordClientLeft(_ connection: Connection) {
         guard let number = holds[connection.id]?.requestNumber else { return }
-        holds[connection.id] = Hold(requestNumber: nil)
+        holds[connection.id]?.requestNumber = nil
         if let entry = responder.recordClientLeft(number) { notifyWatchers(of: entry) }
     }
 
     mutating func endHold(of connection: Connection) {
-        if holds.removeValue(forKey: connection.id) != nil { lastUse = .now }
+        if let hold = holds.removeValue(forKey: connection.id) {
+            lastUse = .now
+            if let outbox = hold.outbox { record([.finished], on: outbox) }
+        }
         upstreamRelays.removeValue(forKey: connection.id)?.cancel()
     }
 

@@ -46,6 +46,12 @@ struct Poller: Sendable {
     func release() { close(descriptor) }
 
     private func change(_ socket: Int32, for event: SocketEvent, flags: Int32, userData: UInt) {
+        // kqueue has a filter for each direction.
+        if event == .readableOrWritable {
+            self.change(socket, for: .readable, flags: flags, userData: userData)
+            return self.change(socket, for: .writable, flags: flags, userData: userData)
+        }
+
         let filter = event == .writable ? EVFILT_WRITE : EVFILT_READ
         var change = Darwin.kevent(
             ident: UInt(socket), filter: Int16(filter), flags: UInt16(flags), fflags: 0, data: 0,

@@ -19,6 +19,7 @@ struct Poller: Sendable {
             switch event {
             case .readable: STUBD_READABLE
             case .writable: STUBD_WRITABLE
+            case .readableOrWritable: STUBD_READABLE | STUBD_WRITABLE
             case .hangUp: STUBD_HANG_UP
             }
         stubd_poller_add(descriptor, socket, events, token)

@@ -2,6 +2,7 @@
 enum SocketEvent {
     case readable
     case writable
+    case readableOrWritable
     /// The peer has closed its side, or reset the connection.
     case hangUp
 }

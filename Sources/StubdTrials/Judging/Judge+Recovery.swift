@@ -11,9 +11,9 @@ extension Judge {
         if laterRequests.contains(where: { $0.gotAnswer && isRetryWithNewCredential($0) }) { return true }
 
         // If the clean run gets an error here too, such as a 503, a retry can do no better than that status.
-        let cleanStatus = evidence.row.entry?.status
+        let cleanStatus = evidence.row.entry?.statusForClient
         let retries = laterRequests.filter { history.operation(of: $0) == operation && $0.miss == nil }
-        guard retries.contains(where: { $0.gotAnswer || $0.status == cleanStatus }) else { return false }
+        guard retries.contains(where: { $0.gotAnswer || $0.statusForClient == cleanStatus }) else { return false }
 
         // Without these checks, a later request that the clean run made anyway would pass for the retry.
         let usage = reference.usage(of: operation)
@@ -33,7 +33,7 @@ extension Judge {
     }
 
     /// The requests after the failure that were not failed themselves.
-    private var laterRequests: [StubJournalEntry] {
+    var laterRequests: [StubJournalEntry] {
         history.entries.filter { $0.number > failed.number && !$0.isForced && isOverSoundConnection($0) }
     }
 
@@ -50,14 +50,14 @@ extension Judge {
         }
 
         // An operation that the clean run had is a request in its own right, such as the next `pageToken`.
-        guard failed.status == 401 || failed.status == 403, operation?.isKnown == false else { return false }
+        guard [401, 403].contains(failed.statusForClient), operation?.isKnown == false else { return false }
         let fields = differingFields(between: failed, and: entry)
         return !fields.isEmpty && fields.allSatisfy { Self.credentialWords.contains(where: $0.lowercased().includes) }
     }
 
     /// The clean run's own retry of the row's request, if that request got a 401 there.
     private var retryAfterClean401: StubJournalEntry? {
-        guard let refused = evidence.row.entry, refused.status == 401 else { return nil }
+        guard let refused = evidence.row.entry, refused.statusForClient == 401 else { return nil }
         return evidence.row.observation.entries.first { entry in
             entry.number > refused.number && entry.gotAnswer && entry.isToSameEndpoint(as: refused)
         }

@@ -13,15 +13,23 @@ extension Judge {
         guard let attempts = repeated.map(history.attempts(at:)) ?? identicalRetry, let first = attempts.first else {
             return nil
         }
-        let keys = Set(attempts.compactMap(\.fingerprint.idempotencyKey))
         let operation = first.fingerprint.operation.map { " (\($0))" } ?? ""
+        let request = "\(first.method) \(first.target)".excerpt() + operation
         return Judgement.Finding(
             cause: "repeat \(first.shortLabel)",
-            message:
-                "after repeating \("\(first.method) \(first.target)".excerpt())\(operation), which may have taken effect, "
-                + (keys.count > 1 ? "with a new Idempotency-Key" : "with no steady Idempotency-Key")
-                + "; send one key on every attempt, or do not retry. If your key has another name, list it under "
-                + "\"idempotencyKeys\" in the config. If the request only reads, mark its rule safeToRepeat")
+            message: "after repeating \(request), which may have taken effect" + Self.advice(onRepeating: attempts))
+    }
+
+    private static func advice(onRepeating attempts: [StubJournalEntry]) -> String {
+        if attempts.contains(where: \.request.isGRPC) {
+            return ". Every gRPC call is a POST, so safeToRepeat decides: mark the rule with it if the method only "
+                + "reads or is idempotent. If not, do not retry, or send one idempotency key in the metadata"
+        }
+
+        let keys = Set(attempts.compactMap(\.fingerprint.idempotencyKey))
+        return (keys.count > 1 ? ", with a new Idempotency-Key" : ", with no steady Idempotency-Key")
+            + "; send one key on every attempt, or do not retry. If your key has another name, list it under "
+            + "\"idempotencyKeys\" in the config. If the request only reads, mark its rule safeToRepeat"
     }
 
     /// A doubt: a write failed, and then the same rule got a different write, which the clean run did not make. That

@@ -27,7 +27,9 @@ struct Judge {
             evidence.trial.journal.entries, catalogue: reference.catalogue, settings: evidence.trial.settings)
         let judge = Judge(evidence: evidence, reference: reference, history: history, failed: failed)
         if judgement.outcome == .swallowed {
-            if judge.hasRecovered {
+            if let handshake = evidence.row.entry, handshake.webSocket != nil {
+                judge.judgeSocket(of: handshake, updating: &judgement)
+            } else if judge.hasRecovered {
                 judgement.outcome = .recovered
             } else {
                 judgement.adviceOnPossibleRetry = judge.adviceOnPossibleRetry

@@ -42,7 +42,7 @@ struct RunHistory {
     /// Whether the server may have carried out the request, as far as the client can tell. A 4xx, a 503, a 307 and a
     /// 308 say that it did not. So does a failure that never reaches the service, such as a bad certificate.
     func mayHaveTakenEffect(_ entry: StubJournalEntry) -> Bool {
-        if let status = entry.status, (400..<500).contains(status) || [307, 308, 503].contains(status) { return false }
+        if let status = entry.statusForClient, (400..<500).contains(status) || [307, 308, 503].contains(status) { return false }
         return entry.failure.map { !settings.traits(of: $0).neverReachesService } ?? true
     }
 
@@ -59,7 +59,7 @@ struct RunHistory {
                 if entry.looksLikeSigningIn { renewals.insert(entry.number) }
                 needsToken = false
             }
-            if entry.status == 401 { needsToken = true }
+            if entry.statusForClient == 401 { needsToken = true }
         }
         return renewals
     }
@@ -71,7 +71,7 @@ extension StubJournalEntry {
     /// A rule's 404 is such an answer. A forced failure, a miss, a damaged answer, a 5xx, a 401, a 408 and a 429 are
     /// not.
     var gotAnswer: Bool {
-        guard !isForced, miss == nil, let status else { return false }
+        guard !isForced, miss == nil, let status = statusForClient else { return false }
         guard status >= 400 else { return failure == nil }
         return status < 500 && ![401, 408, 429].contains(status)
     }

@@ -102,9 +102,9 @@ struct Observer: Sendable {
     }
 
     /// Whether a second clean run could show anything that the first does not. A request with more fields than path
-    /// segments has a query or a body, whose values may change.
+    /// segments has a query or a body, whose values may change. So may the number of a WebSocket's messages.
     private static func mayVary(_ run: Trial) -> Bool {
-        needsTwoRunsForLabels(run) || run.standardOutput != nil
+        needsTwoRunsForLabels(run) || run.standardOutput != nil || run.journal.entries.contains(where: \.opensWebSocket)
             || run.journal.entries.contains { $0.fingerprint.fields.count > $0.fingerprint.segmentCount }
     }
 

@@ -7,25 +7,29 @@ struct Planner: Sendable {
     let failures: [StubFailure]
     private let plan: TrialPlan
     private let settings: TrialSettings
-    /// Those of `failures` that get a row only on GraphQL requests, and none elsewhere.
-    private let addedForGraphQL: [StubFailure]
+    /// Those of `failures` that get a row only on the requests of their own protocol, such as GraphQL or gRPC.
+    private let addedWhereTheyFit: [StubFailure]
 
     init(plan: TrialPlan, settings: TrialSettings) {
         self.plan = plan
         self.settings = settings
         isThorough = plan.isThorough || settings.isThorough
         let named = plan.failures + (plan.expectations?.listed ?? [])
-        if isThorough, Self.isFullOrThorough(plan.failures) {
-            addedForGraphQL = StubFailure.graphQLRows.filter { !named.contains($0) }
-            failures = (named + .thorough + addedForGraphQL).uniqued
-        } else {
-            addedForGraphQL = []
-            failures = named.uniqued
+        let isDefault = Self.isFullOrThorough(plan.failures)
+        let growsToThorough = isThorough && isDefault
+
+        var added = growsToThorough ? StubFailure.graphQLRows : []
+        if isDefault, !plan.namesFailures, isThorough || !plan.isTable {
+            // A config may have its own failure of such a name, which runs only if it is named.
+            let customNames = settings.configuredFailures.map(\.name)
+            added += StubFailure.protocolRows.filter { StubFailure($0.name, custom: customNames).effect != nil }
         }
+        addedWhereTheyFit = added.filter { !named.contains($0) }
+        failures = (named + (growsToThorough ? .thorough : []) + addedWhereTheyFit).uniqued
     }
 
-    /// The failures other than those that are added only for GraphQL requests.
-    var failuresOfEveryRequest: [StubFailure] { failures.filter { !addedForGraphQL.contains($0) } }
+    /// The failures other than those that are added only for the requests of one protocol.
+    var failuresOfEveryRequest: [StubFailure] { failures.filter { !addedWhereTheyFit.contains($0) } }
 
     /// A table's rows are in the order of its failures, and a sweep's in the order of its requests.
     func firstRound(of clean: Observation) -> [PlannedRow] {
@@ -47,7 +51,8 @@ struct Planner: Sendable {
     /// The failures that `thorough` would add to this table, and that would apply to some request.
     func leftOut(of clean: Observation) -> [StubFailure] {
         guard Self.isFullOrThorough(plan.failures) else { return [] }
-        return (.thorough + StubFailure.graphQLRows).filter { failure in
+        let protocolRows = plan.namesFailures ? [] : StubFailure.protocolRows
+        return (.thorough + StubFailure.graphQLRows + protocolRows).filter { failure in
             let traits = settings.traits(of: failure)
             // The flow's first request cannot come on a reused connection.
             let candidates = clean.requests.dropFirst(traits.needs == .reusedConnection ? 1 : 0)
@@ -67,12 +72,11 @@ struct Planner: Sendable {
         var rows: [PlannedRow] = []
         let failures = failuresExceptRefusals
         for (entry, label) in observation.requests {
-            for failure in failures where entry.fingerprint.isGraphQL || !addedForGraphQL.contains(failure) {
+            for failure in failures where !addedWhereTheyFit.contains(failure) || entry.isOfProtocol(of: failure) {
                 var row = row(failure, on: .request(entry), named: label, in: observation)
                 row.applicability = Applicability(of: failure, traits: settings.traits(of: failure), to: entry)
-                // Plain HTTP has no handshake, so only the Swift session's forwarder could simulate a bad certificate.
-                if row.traits.failsHandshake, !entry.request.isEncrypted, !plan.hasForwarder {
-                    row.applicability = .cannotShow
+                if row.traits.failsHandshake, let reason = lackOfHandshake(for: entry, in: observation) {
+                    row.applicability = .cannotShow(because: reason)
                 }
                 rows.append(row)
             }
@@ -81,12 +85,22 @@ struct Planner: Sendable {
         return rows
     }
 
+    /// Why a bad certificate cannot hit the request, or nil if it can.
+    private func lackOfHandshake(for entry: StubJournalEntry, in observation: Observation) -> String? {
+        // Only the Swift session's forwarder can simulate a bad certificate for plain HTTP.
+        guard entry.request.isEncrypted else {
+            return plan.hasForwarder && entry.canBeForwarded ? nil : "the request did not come over TLS"
+        }
+        let isOnOpenConnection = observation.entries.contains { $0.connection == entry.connection && $0.number < entry.number }
+        return entry.isHTTP2 && isOnOpenConnection ? "the request came on a connection that was already open" : nil
+    }
+
     /// The rows of a table that skips `success`, and so has no observed requests.
     private func rowsOnMatchers(in observation: Observation) -> [PlannedRow] {
         let named = plan.expectations?.requests ?? []
         let matchers: [StubMatcher?] = named.isEmpty ? [nil] : named
         return matchers.flatMap { matcher in
-            failuresExceptRefusals.filter { !addedForGraphQL.contains($0) }.map { failure in
+            failuresExceptRefusals.filter { !addedWhereTheyFit.contains($0) }.map { failure in
                 row(failure, on: .matcher(matcher), named: matcher?.summary ?? RowName.everyRequest, in: observation)
             }
         }
@@ -113,7 +127,8 @@ struct Planner: Sendable {
         -> PlannedRow
     {
         let traits = settings.traits(of: failure)
-        let hasAtOnceForm = traits.stalls && !traits.refusesConnections
+        var hasAtOnceForm = traits.stalls && !traits.refusesConnections && traits.needs != .webSocket
+        if case .request(let entry) = target, !entry.canBeForwarded { hasAtOnceForm = false }
         let given = plan.isAtOnce && hasAtOnceForm ? .timedOutAtOnce : failure
         return PlannedRow(
             name: RowName(request: label, failure: failure.name, after: observation.firstFailure?.row), target: target,

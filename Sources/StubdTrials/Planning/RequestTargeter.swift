@@ -132,15 +132,16 @@ struct RequestTargeter {
             && requestsAlike.requests.contains { $0.number > entry.number && !$0.hasSameValues(as: entry) }
     }
 
-    /// A TLS handshake shows only its host, so the target is picked by counting the handshakes before it. Each request
-    /// has its own handshake, since the sandbox of such a row keeps no connection open.
+    /// A TLS handshake shows only its host, so the target is picked by counting the handshakes before it. Each
+    /// connection has one. In HTTP/1.1 so has each request, since the sandbox of such a row keeps no connection open.
     private func forcedOnHandshake(_ failure: StubFailure) -> ForcedFailure {
         let matcher = entry.methodAndHost
-        let earlier = observed.count { other in
+        let earlier = observed.filter { other in
             other.number < entry.number && other.request.isEncrypted
                 && (other.host == entry.host || matcher.hosts.isEmpty)
         }
-        return ForcedFailure(failure, request: matcher, skip: earlier, times: reach == .once ? 1 : nil, isPlanned: true)
+        let skip = Set(earlier.map(\.connection)).count
+        return ForcedFailure(failure, request: matcher, skip: skip, times: reach == .once ? 1 : nil, isPlanned: true)
     }
 
     /// Widens the pattern to fit the request of `run` that is most like the target. Returns whether it changed.

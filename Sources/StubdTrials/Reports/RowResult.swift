@@ -64,6 +64,12 @@ package struct RowResult: Sendable {
         self.isThorough = isThorough
         if row.applicability == .sameAsClean {
             grounds = "was not run, since the clean run gets that error too"
+        } else if case .cannotShow(let reason) = row.applicability {
+            grounds = "was not run, since \(reason)"
+        } else if row.traits.needs == .webSocket {
+            grounds =
+                "had all its messages before the failure, which follows \"onOpen\"; "
+                + "to test its reconnecting, have it wait for one of the rule's \"replies\""
         } else if row.traits.needs == .reusedConnection {
             grounds = "sent the request on a new connection"
         }

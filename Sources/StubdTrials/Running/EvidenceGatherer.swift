@@ -79,6 +79,7 @@ struct EvidenceGatherer: Sendable {
             // all, since the first failure can have another effect when connections stay open.
             if row.isSecondRound || targeter.wasReached(in: entries) { return .notApplicable }
         }
+        if wasMet, row.traits.needs == .webSocket, trial.wasSpared(bySocketFailureOf: row) { return .notApplicable }
         guard trial.journal.misses == 0, !trial.isHung, runs <= Self.extraRuns else { return .judge }
 
         if wasMet {

@@ -2,6 +2,9 @@ import StubdCore
 
 /// Runs a flow once: it waits for the scheduler, makes a sandbox, calls the flow, and deletes the sandbox.
 package struct TrialRunner: Sendable {
+    /// It only runs out for a flow that leaves a WebSocket open.
+    private static let timeForSocketsToEnd: Duration = .milliseconds(250)
+
     let setup: CallSetup
     private let control: any SandboxControl
     private let scheduler: RowScheduler
@@ -52,8 +55,20 @@ package struct TrialRunner: Sendable {
     }
 
     private func readJournal(of sandbox: SandboxAddress, withAnswers: Bool) async throws -> StubJournal {
-        guard withAnswers else { return try await control.journal(of: sandbox.id) }
-        return try await control.search(JournalQuery(withAnswers: true), in: sandbox.id)
+        func read() async throws -> StubJournal {
+            guard withAnswers else { return try await control.journal(of: sandbox.id) }
+            return try await control.search(JournalQuery(withAnswers: true), in: sandbox.id)
+        }
+
+        let journal = try await read()
+        let logs = journal.entries.compactMap(\.webSocket)
+        guard !logs.allSatisfy(\.isFinished) else { return journal }
+
+        // A client does not wait for its last messages to be read, so they may not be in the journal yet.
+        var ends = JournalQuery(count: logs.count, timeout: Self.timeForSocketsToEnd)
+        ends.socketState = .finished
+        _ = try await control.search(ends, in: sandbox.id)
+        return try await read()
     }
 
     /// The setup's rules that are marked as expected, and that no request matched.

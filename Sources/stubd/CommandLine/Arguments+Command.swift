@@ -13,14 +13,15 @@ extension Arguments {
         var flags: [String] {
             let fileFlags = ["--config", "--stubs", "--wiremock-global-templating"]
             let upstreamFlags = ["--upstream", "--upstream-ca", "--upstream-timeout", "--rewrite-urls"]
-            let daemonFlags = fileFlags + upstreamFlags + ["--port", "--bind", "--alias", "--fail", "--quiet", "--log"]
+            let serverFlags = fileFlags + upstreamFlags + ["--http2"]
+            let daemonFlags = serverFlags + ["--port", "--bind", "--alias", "--fail", "--quiet", "--log"]
 
             let ownFlags: [String] =
                 switch self {
                 case .serve: daemonFlags + ["--wiremock-admin"]
                 case .record: daemonFlags + ["--out", "--force", "--redact", "--keep"]
-                case .run: fileFlags + upstreamFlags + ["--port", "--alias", "--fail", "--strict", "--wiremock-admin"]
-                case .sweep: fileFlags + upstreamFlags + SweepFlags.withValue + SweepFlags.switches
+                case .run: serverFlags + ["--port", "--alias", "--fail", "--strict", "--wiremock-admin"]
+                case .sweep: serverFlags + SweepFlags.withValue + SweepFlags.switches
                 case .coverage: fileFlags + ["--failures", "--min", "--report"]
                 case .drift:
                     fileFlags + ["--upstream", "--upstream-ca", "--upstream-timeout", "--openapi", "--report"]

@@ -26,6 +26,7 @@ extension Arguments {
         if let upstreamCA { config.upstreamCA = Location(upstreamCA, from: .workingFolder) }
         if has("--rewrite-urls") { config.rewritesURLs = true }
         if has("--wiremock-admin") { config.servesWireMockAdmin = true }
+        if has("--http2") { config.prefersHTTP2 = true }
         if command == .drift { config.rewritesURLs = false }
         if let upstreamTimeout { config.limits.upstreamTimeout = upstreamTimeout }
     }

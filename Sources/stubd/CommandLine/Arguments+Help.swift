@@ -14,6 +14,10 @@ extension Arguments.Command {
           --rewrite-urls   Make the service's own URLs in a body lead to stubd
         """
 
+    private static let http2Help: String = """
+          --http2          A TLS client that offers both HTTP/2 and HTTP/1.1 gets HTTP/2
+        """
+
     /// A line for each command that has a name.
     private static var commandsHelp: String {
         let nameWidth = 12
@@ -54,6 +58,7 @@ extension Arguments.Command {
             Flags, which beat the config:
             \(Self.fileFlagsHelp)
             \(Self.upstreamFlagsHelp)
+            \(Self.http2Help)
               --port N         The main port (8080), for HTTP, HTTPS and as a proxy. 0 picks a free one
               --bind ADDRESS   The address to listen on (127.0.0.1 and ::1)
               --alias NAME     Another name for stubd's own address, such as its container's. Can repeat
@@ -130,6 +135,7 @@ extension Arguments.Command {
 
             \(Self.fileFlagsHelp)
             \(Self.upstreamFlagsHelp)
+            \(Self.http2Help)
               --fail FAILURE   Answer every request outside sandboxes with this failure
               --port N         This port in place of a free one
               --alias NAME     Another name for stubd's own address, such as its container's. Can repeat
@@ -152,6 +158,7 @@ extension Arguments.Command {
               --redact A,B     More names of headers, query items and keys that hold secrets. Can repeat
               --keep A,B       Names whose values stay, although they look secret or new on each run. Can repeat
             \(Self.upstreamFlagsHelp)
+            \(Self.http2Help)
               --config, --stubs, --port, --bind, --alias, --fail, --quiet, --log
                                As for the daemon. A request that a rule answers is not recorded
 
@@ -210,7 +217,9 @@ extension Arguments.Command {
 
             \(Self.fileFlagsHelp)
             \(Self.upstreamFlagsHelp)
-              --failures A,B   Failures, or the tables standard, full (the default), thorough and none
+            \(Self.http2Help)
+              --failures A,B   Failures, or the tables standard, full, thorough, websocket, http2, grpc and none.
+                               The default is full, and a protocol's table for the requests that it fits
               --thorough       Try more failures, also fail the requests that only a failure brings about,
                                and fail the rows that are undecided or a retry-storm
               --timeout TIME   How long one run may take (10s)
@@ -245,7 +254,7 @@ extension Arguments.Command {
               stubd coverage [--stubs PATH]... [--failures A,B] [--min PERCENT] [--report FILE] FILE...
 
             \(Self.fileFlagsHelp)
-              --failures A,B   Failures, or the tables standard, full (the default) and thorough
+              --failures A,B   Failures, or the tables standard, full (the default), thorough, websocket, http2 and grpc
               --min PERCENT    Exit 1 if a smaller share of the endpoints is covered
               --report FILE    Also write a .json or .html report. Can repeat
 

@@ -13,7 +13,7 @@ struct Arguments {
     /// The flags that take no value.
     static let switches: [String] =
         ["--quiet", "--strict", "--force", "--path", "--renew", "--wiremock-global-templating", "--help", "--version"]
-        + ["--rewrite-urls", "--wiremock-admin"] + SweepFlags.switches
+        + ["--rewrite-urls", "--wiremock-admin", "--http2"] + SweepFlags.switches
     private static let repeatableFlags: [String] = [
         "--stubs", "--report", "--upstream", "--redact", "--keep", "--alias", "--header", "--param",
     ]

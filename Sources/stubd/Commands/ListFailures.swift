@@ -13,7 +13,7 @@ func listFailures(_ arguments: Arguments) throws(StubError) {
     entries += custom.map { ListEntry(name: $0.name, table: "config", summary: $0.summary) }
 
     let nameWidth = entries.map(\.name.count).max() ?? 0
-    let tableWidth = "standard".count
+    let tableWidth = "websocket".count
     let lines = entries.map { "\($0.name.padded(to: nameWidth))  \($0.table.padded(to: tableWidth))  \($0.summary)\n" }
     Process.write(lines.joined(), to: .output)
 }
@@ -44,7 +44,7 @@ private func smallestTable(with failure: StubFailure) -> String {
         "full": .full,
         "thorough": .thorough + StubFailure.graphQLRows,
     ]
-    for (name, failures) in tables where failures.contains(failure) {
+    for (name, failures) in Array(tables) + StubFailure.protocolTables where failures.contains(failure) {
         return name
     }
     return "by name"

@@ -36,10 +36,19 @@ struct SweepFlags {
     }
 
     /// The failures of `--failures`. The flag holds only their names, and the config may define some of them.
+    ///
+    /// A protocol's table is only looked up here, because a config may have a failure of the same name.
     func failures(definedIn setup: Setup) throws(StubError) -> [StubFailure] {
-        try plan.failures.map { (failure) throws(StubError) in
-            try setup.rules.failure(named: failure.name, by: "--failures")
+        var failures: [StubFailure] = []
+        for given in plan.failures {
+            let isCustom = setup.rules.customFailures.contains { $0.name == given.name }
+            let table = isCustom ? nil : StubFailure.protocolTables.first { $0.key == given.name }?.value
+            for name in (table ?? [given]).map(\.name) {
+                let failure = try setup.rules.failure(named: name, by: "--failures")
+                if !failures.contains(failure) { failures.append(failure) }
+            }
         }
+        return failures
     }
 
     /// Applies one of `switches`, and ignores any other flag.
@@ -89,6 +98,7 @@ struct SweepFlags {
             coverage = value
         case "--failures":
             plan.failures = Self.parseFailures(value)
+            plan.namesFailures = true
         case "--timeout":
             timeout = try Arguments.parseTime(value, of: flag)
         case "--error-exit":
