@@ -73,7 +73,8 @@ let package: Package = Package(
             name: "StubdLibraries", dependencies: ["StubdExpressions", "CZlib", "CStubdLibraries"],
             linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS, .iOS]))]),
         .target(
-            name: "StubdNative", dependencies: ["StubdHTTP1", "StubdLibraries", "CMicroHTTPD", "CGnuTLS", "CNGHTTP2", "CPCRE2"]),
+            name: "StubdNative",
+            dependencies: ["StubdHTTP1", "StubdLibraries", "CMicroHTTPD", "CGnuTLS", "CNGHTTP2", "CPCRE2"]),
         .target(name: "StubdPortable", dependencies: ["StubdHTTP1", "StubdLibraries"]),
         .target(name: "StubdPages", dependencies: ["StubdCore"], resources: pageFiles.map { .embedInCode($0) }),
         .target(name: "StubdClient", dependencies: ["StubdCore"]),

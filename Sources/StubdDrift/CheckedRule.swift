@@ -60,6 +60,10 @@ struct CheckedRule {
             $0.failure == nil && $0.status < 500 && ![408, 429].contains($0.status)
         }
         guard !ordinary.isEmpty else { throw Unchecked("it stages a failure") }
+        for response in ordinary {
+            if case .webSocket = response.body { throw Unchecked("it opens a WebSocket") }
+            if case .grpc = response.body { throw Unchecked("it answers a gRPC call") }
+        }
         guard ordinary.allSatisfy({ $0.templating?.status == nil }) else { throw Unchecked("its status is a template") }
         return ordinary.map { StubAnswer($0, of: self, context: context) }
     }

@@ -23,10 +23,11 @@ extension Responder {
     }
 
     private static func isQuickToRead(_ request: HTTPRequest) -> Bool {
+        // A gRPC call is looked up several times, to see whether a rule answers it early.
+        if request.isGRPC { return false }
         if request.body.isEmpty { return true }
         // A small compressed body can unpack to a large one.
         return request.body.count <= largestQuickRequest && request.headers["Content-Encoding"] == nil
-            && request.headers["grpc-encoding"] == nil
     }
 
     private func isQuickToAnswer(with rule: CompiledRule) -> Bool {

@@ -67,7 +67,7 @@ package struct Responder: Sendable {
     package mutating func answer(
         _ request: HTTPRequest, connection: Int, at time: Duration, _ inspectEntry: (StubJournalEntry) -> Void
     ) -> Answer {
-        let view = view(of: request)
+        let view = view(of: partAnsweredEarly(of: request) ?? request)
         return answer(view, selection: rules.selection(for: view), connection: connection, at: time, inspectEntry)
     }
 
@@ -113,12 +113,6 @@ package struct Responder: Sendable {
         // A request that has to wait at a gate meets its rule's failure only later.
         guard let planned, planned.gate == nil else { return nil }
         return planned.failure
-    }
-
-    /// When the rule that a gRPC call would get so far wants to answer. Nil if it waits for the end of the request.
-    package func answerPoint(of request: HTTPRequest) -> StubGRPCAnswerPoint? {
-        guard let rule = rules.selection(for: rules.view(of: request)).rule else { return nil }
-        return rules.nextResponse(of: rule).answerPoint
     }
 
     /// The request as the rules see it, with its fingerprint in a trial.
@@ -167,7 +161,7 @@ package struct Responder: Sendable {
         // A reply with a cache key is the rule's own, unchanged, so its journal form has been made in advance.
         entry.ruleAnswer = planned.cacheKey == nil ? planned.ruleAnswer : response.staticRuleAnswer
         if isTrial {
-            entry.trialFacts?.hasStreamedAnswer = planned.isStream
+            entry.trialFacts?.hasStreamedAnswer = planned.isStream || planned.isEndlessCall
         }
 
         if injector != nil, let reply = injectFailure(into: view, rule: rule, planned: planned, updating: &entry) {
@@ -300,6 +294,8 @@ package struct Responder: Sendable {
         guard var entry = heldRequest?.entry ?? journal[number] else { return nil }
 
         entry.clientLeft = true
+        // A gRPC call's status comes last, so this client never got it.
+        if entry.grpcStatus != nil { entry.extras.grpcStatus = nil }
         journal.replace(entry)
         return entry
     }
@@ -307,7 +303,6 @@ package struct Responder: Sendable {
     /// Forgets the held requests. The server calls this when it has ended their connections.
     package mutating func forgetHeldRequests() {
         gates.heldRequests = [:]
-        for socket in sockets.values { record(.finished, on: socket.outbox, at: .zero) }
     }
 
     /// Holds the request if its reply names a closed gate, and otherwise answers it.

@@ -30,6 +30,7 @@ package enum HTTP2Frame {
     package static func refusal(because reason: String) -> [UInt8] {
         let lastStream = [UInt8](bigEndian: 0, size: 4)
         let code = [UInt8](bigEndian: Int(ErrorCode.http11Required.rawValue), size: 4)
-        return bytes(.settings, stream: 0, payload: []) + bytes(.goAway, stream: 0, payload: lastStream + code + reason.utf8)
+        return bytes(.settings, stream: 0, payload: [])
+            + bytes(.goAway, stream: 0, payload: lastStream + code + reason.utf8)
     }
 }

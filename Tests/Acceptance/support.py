@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 BINARY = str(Path(os.environ.get("STUBD_BINARY", CHECKOUT / ".build/release/stubd")).resolve())
+CLIENTS = Path(__file__).resolve().parent / "protocols"
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
@@ -61,10 +62,15 @@ class Case(unittest.TestCase):
         """Returns the rows of the JSON report."""
         report = self.folder / "report.json"
         report.unlink(missing_ok=True)
-        result = self.execute(BINARY, "sweep", "--timeout", "60s", "--report", report, *arguments)
+        timeout = [] if "--timeout" in arguments else ["--timeout", "60s"]
+        result = self.execute(BINARY, "sweep", *timeout, "--report", report, *arguments)
         self.assertTrue(report.exists(), result.stderr)
         rows: list[dict[str, Any]] = json.loads(report.read_text())["rows"]
         return rows
+
+    def verdicts(self, *arguments: str | Path) -> dict[str, str]:
+        """Sweeps a command that makes one request, and returns the verdict of each failure."""
+        return {row["failure"]: row["verdict"] for row in self.sweep(*arguments)}
 
     def start(self, *command: str | Path, **options: Any) -> subprocess.Popen[str]:
         """Returns a daemon once it listens, and keeps its URL."""

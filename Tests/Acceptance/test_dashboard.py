@@ -45,7 +45,9 @@ class DashboardTests(Case):
         self.page.get_by_role("button", name=name, exact=True).click()
 
     def test_a_socket_shows_its_messages_as_text_while_they_come(self) -> None:
-        self.ask("POST", "/_stubd/rules", {"rules": [{"request": "/chat", "response": {"webSocket": {"onOpen": "hi"}}}]})
+        self.ask(
+            "POST", "/_stubd/rules", {"rules": [{"request": "/chat", "response": {"webSocket": {"onOpen": "hi"}}}]}
+        )
         with connect(self.url.replace("http", "ws") + "/chat", proxy=None) as socket:
             expect(self.rows).to_contain_text(["open, 1 message"])
             self.rows.click()

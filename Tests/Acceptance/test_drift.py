@@ -77,6 +77,8 @@ class ServiceTests(DriftCase):
             ("GET /b/{id}", {}),
             ("GET /c/**", {}),
             ("GET /d", "timeout"),
+            ("GET /socket", {"webSocket": {}}),
+            ("/shop.Cart/Get", {"grpc": {}}),
             ({"path": "/e", "headers": {"X-A": {"prefix": "a"}}}, {}),
             ("/f?q=a b", {}),
             ({"path": "/g/{user}", "query": {"key": {"absent": False}}}, {}),
@@ -85,8 +87,8 @@ class ServiceTests(DriftCase):
 
         lines = [call.head.split(b" HTTP")[0] for call in self.service.calls]
         self.assertEqual(lines, [b"GET /v1/f?q=a%20b", b"GET /v1/g/a%2Fb?key=k"])
-        self.assertEqual([row["outcome"] for row in self.rows], ["unchecked"] * 5 + ["same"] * 2)
-        self.assertEqual((result.returncode, result.stdout.count("not checked: ")), (0, 5))
+        self.assertEqual([row["outcome"] for row in self.rows], ["unchecked"] * 7 + ["same"] * 2)
+        self.assertEqual((result.returncode, result.stdout.count("not checked: ")), (0, 7))
 
     def test_a_recorded_rule_is_sent_as_its_client_sent_it(self) -> None:
         self.rules(

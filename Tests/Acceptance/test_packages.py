@@ -33,9 +33,8 @@ class PackageTests(Case):
     @unittest.skipUnless(shutil.which("dpkg-deb"), "only Debian and its kin build one")
     def test_the_deb(self) -> None:
         deb = max(PACKAGES.glob("*.deb"))
-        self.assertRegex(
-            self.output("dpkg-deb", "--field", deb, "Depends"), "libfyaml.*libgnutls.*libmicrohttpd.*libnghttp2.*libpcre2.*libyaml"
-        )
+        libraries = "libfyaml.*libgnutls.*libmicrohttpd.*libnghttp2.*libpcre2.*libyaml"
+        self.assertRegex(self.output("dpkg-deb", "--field", deb, "Depends"), libraries)
         self.output("dpkg-deb", "--extract", deb, "root")
         self.assert_works(self.folder / "root/usr/bin/stubd")
 

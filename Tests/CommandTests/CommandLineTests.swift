@@ -16,7 +16,7 @@ import Testing
         Question(arguments: ["check", "-h"], outputContains: "stubd check --stubs"),
         Question(arguments: ["check"], outputContains: "ok: 15 rules in 3 files\n"),
         Question(arguments: ["check", "--stubs=stubs/api"], outputContains: "ok: 11 rules in 2 files\n"),
-        Question(arguments: ["failures"], outputContains: "config    status 401\n"),
+        Question(arguments: ["failures"], outputContains: "config     status 401\n"),
     ])
     func anAnswerGoesToStandardOutput(question: Question) throws {
         let result = try Command.run(question.arguments)

@@ -12,7 +12,7 @@ import TestSupport
 /// Each case has the name of its seed file in `seeds`.
 enum Target: String {
     case json, rules, target, connect, template, jsonpath, wiremock, mocktail, har, openapi, http, regex
-    case helpers, yaml, recorder, xml, graphql, postman, dvr
+    case helpers, yaml, recorder, xml, graphql, postman, dvr, websocket
 
     /// The target that `STUBD_FUZZ` names.
     static let chosen = Target(rawValue: ProcessInfo.processInfo.environment["STUBD_FUZZ"] ?? "")!
@@ -53,6 +53,7 @@ enum Target: String {
         case .target: Self.fuzzRequestTarget(input)
         case .connect: Self.fuzzConnectHead(input)
         case .http: Self.fuzzRequestParser(input)
+        case .websocket: Self.fuzzWebSocketParser(input)
         case .regex: Self.fuzzRegex(input)
         case .template: Self.fuzzTemplate(input.lossyText)
         case .helpers: Self.fuzzHelpers(input)
@@ -101,6 +102,15 @@ enum Target: String {
         let atOnce = ParsedRequests(input, headLimit: 300)
         let inPieces = ParsedRequests(input, headLimit: 300) { pieceSize }
         precondition(atOnce == inPieces, "the result depends on where the pieces end")
+    }
+
+    private static func fuzzWebSocketParser(_ input: [UInt8]) {
+        let pieceSize = 1 + input.count % 7
+        let atOnce = ParsedFrames(input, messageLimit: 300)
+        precondition(
+            atOnce == ParsedFrames(input, messageLimit: 300) { pieceSize }, "the result depends on where the pieces end"
+        )
+        precondition(atOnce.violation?.reason.utf8.count ?? 0 <= 123, "a reason does not fit in a close frame")
     }
 
     /// The input's first line is a pattern, and the rest is a text on which both engines must agree.

@@ -28,7 +28,7 @@ import Testing
 
     @Test(arguments: [
         MalformedCase(request: "GET /a\r\n\r\n", status: 400, reason: "GET /path HTTP/1.1"),
-        MalformedCase(request: "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", status: 505, reason: "HTTP/2.0"),
+        MalformedCase(request: "GET /a HTTP/2.0\r\n\r\n", status: 505, reason: "HTTP/2.0"),
         MalformedCase(
             request: "GET /a HTTP/1.1\r\nA: " + String(repeating: "x", count: 33_000), status: 431,
             reason: "limits.headerBytes"),
@@ -44,6 +44,16 @@ import Testing
             #expect(response.text.contains(malformed.reason))
             #expect(try client.readToEnd().bytes.isEmpty)
             #expect(try server.fetch("GET /a").text == "ok")
+        }
+    }
+
+    @Test func aClientOfHTTP2IsToldToUseTheDaemon() async throws {
+        try await withServer(rules, on: PortableTransport.self) { server in
+            let client = try RawHTTP2Client(port: server.port)
+
+            let goAway = try client.readFrame(ofKind: RawHTTP2Client.goAway)
+            #expect(goAway.payload.lossyText.contains("start a daemon"))
+            #expect(try server.admin("GET", "journal").json["misses"]?.int == 1)
         }
     }
 

@@ -55,10 +55,31 @@ extension RuleChecks {
             return error("a WebSocket has no \"bandwidth\", \"dribble\" or \"trailers\"; give its messages a \"delay\"")
         case .grpc where response.status != 200:
             return error("a gRPC answer has the HTTP status 200; move \"status\" into \"grpc\", as in \"NOT_FOUND\"")
-        case .grpc(let call) where call.staysOpen && (call.status != .ok || !call.statusMessage.isEmpty):
-            return error("a stream that stays open sends no status; remove \"staysOpen\", or the status and its text")
+        case .webSocket where [.http2, .grpc].contains(response.failure?.needs):
+            return error("a WebSocket opens over HTTP/1.1, so it cannot have this failure; use one such as \"ws-drop\"")
+        case .grpc where response.failure?.needs == .webSocket:
+            return error(
+                "a gRPC call is no WebSocket, so it cannot have this failure; use one such as \"grpc-internal\"")
+        case .grpc(let call):
+            let hasEnding = call.status != .ok || !call.statusMessage.isEmpty || !response.trailers.isEmpty
+            guard !(call.staysOpen && hasEnding) else {
+                return error("a stream that stays open sends no status or trailers; remove those, or \"staysOpen\"")
+            }
+            return finding(inMetadata: response.headers) ?? finding(inMetadata: response.trailers)
         default:
             return nil
         }
+    }
+
+    private static func finding(inMetadata metadata: StubHeaders) -> Finding? {
+        for (name, value) in metadata {
+            if [GRPCFraming.statusHeader, GRPCFraming.messageHeader].contains(name.lowercased()) {
+                return error("stubd sends \(name.quoted) by itself; use \"status\" and \"statusMessage\" in \"grpc\"")
+            }
+            if name.lowercased().hasSuffix("-bin"), value.contains(" ") || Base64.decode(value) == nil {
+                return error("a client decodes \(name.quoted), since it ends in -bin; write its value in Base64")
+            }
+        }
+        return nil
     }
 }

@@ -1,6 +1,8 @@
 extension RuleDecoder {
     /// The keys that give a response its body. A response may have only one of them.
-    static let bodyKeys: [String] = ["json", "body", "base64", "file", "message", "pieces", "events", "webSocket", "grpc"]
+    static let bodyKeys: [String] = [
+        "json", "body", "base64", "file", "message", "pieces", "events", "webSocket", "grpc",
+    ]
 
     private static let pieceBodyKeys: [String] = ["body", "json", "base64"]
     private static let eventKeys: [String] = ["data", "event", "id", "retry", "delay"]

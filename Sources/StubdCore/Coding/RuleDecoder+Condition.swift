@@ -1,5 +1,5 @@
 extension RuleDecoder {
-    private static let conditionKeys: [String] = [
+    static let conditionKeys: [String] = [
         "contains", "prefix", "suffix", "regex", "base64", "ignoringCase", "absent", "jsonPath", "jsonLike", "not",
         "allOf", "anyOf", "sha256", "xml", "xPath", "before", "after", "sameTime", "prefers", "keepPlus",
     ]

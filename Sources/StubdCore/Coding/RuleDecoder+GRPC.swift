@@ -15,7 +15,8 @@ extension RuleDecoder {
     }
 
     private func grpcMessage(_ json: JSON) -> StubPiece? {
-        if json.string != nil { return base64(json).map { .data($0) } }
+        // Base64 may have blanks, but a string that has one is far more likely meant as text.
+        if let text = json.string, !text.contains(" ") { return base64(json).map { .data($0) } }
 
         let kinds = ["base64", "file"].filter { json[$0] != nil }
         guard kinds.count == 1, let value = json[kinds[0]] else {

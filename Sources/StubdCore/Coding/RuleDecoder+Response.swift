@@ -58,7 +58,7 @@ extension RuleDecoder {
 
     /// Warns of a body or a `Content-Length` that the server will not send as it is written.
     private func warnOfUnsentParts(of response: StubResponse, _ fields: JSONReader.Fields) {
-        guard response.body != .empty else { return }
+        guard response.body != .empty, !response.body.isWebSocket else { return }
 
         if let status = fields["status"], !StubResponse.allowsBody(response.status), response.failure == nil {
             reader.reportWarning(at: status, "a \(response.status) has no body, so none is sent; remove it, or use 200")

@@ -10,6 +10,11 @@ extension RuleDecoder {
         var socket = StubResponse.WebSocket()
         socket.onOpen = messages(fields["onOpen"])
         socket.replies = reader.list(fields["replies"]).compactMap(reply)
+        if let catchAll = reader.list(fields["replies"]).dropLast().first(where: { $0.members?.map(\.key) == ["send"] })
+        {
+            reader.reportWarning(
+                at: catchAll, "this reply takes every message, so later ones are never used; put it last")
+        }
         for item in reader.list(fields["subprotocols"]) {
             guard let name = reader.string(item, "a subprotocol") else { continue }
             report(RuleChecks.finding(inSubprotocol: name), at: item)
@@ -49,8 +54,15 @@ extension RuleDecoder {
 
     /// Reads a condition on a message. That is any condition on text, or `json` or `jsonContains` as in a request.
     func messageCondition(_ json: JSON) -> StubText? {
-        guard let members = json.members, members.count == 1, ["json", "jsonContains"].contains(members[0].key) else {
-            return condition(json, "message")
+        guard let members = json.members, !members.isEmpty else { return condition(json, "message") }
+        guard members.count == 1, ["json", "jsonContains"].contains(members[0].key) else {
+            // A misspelled key gets its own advice.
+            let isMeantAsCondition = members.contains { Spelling.closest(to: $0.key, in: Self.conditionKeys) != nil }
+            if isMeantAsCondition || members.contains(where: { Self.conditionKeys.contains($0.key) }) {
+                return condition(json, "message")
+            }
+            reader.reportError(at: json, "this is no condition; to match a JSON message, write {\"jsonContains\": …}")
+            return nil
         }
         let isSubset = members[0].key == "jsonContains"
         return checkSyntax(of: .jsonLike(members[0].value.text, ignoreExtras: isSubset), at: json)
@@ -61,7 +73,8 @@ extension RuleDecoder {
         if fields["send"] == nil {
             reader.reportMissing("send", in: json, "this reply has no \"send\"; add a list, such as [\"pong\"]")
         }
-        return StubMessageReply(condition: fields["message"].flatMap(messageCondition), messages: messages(fields["send"]))
+        return StubMessageReply(
+            condition: fields["message"].flatMap(messageCondition), messages: messages(fields["send"]))
     }
 
     private func messages(_ json: JSON?) -> [StubMessage] {

@@ -55,12 +55,6 @@ package struct JournalQuery: Sendable {
         self.timeout = min(max(timeout, .zero), Self.longestWait)
     }
 
-    /// How much of `count` these results make up.
-    package func tally(of entries: some Collection<StubJournalEntry>) -> Int {
-        guard messages != nil else { return entries.count }
-        return entries.reduce(0) { $0 + ($1.webSocket?.keptMessages.count ?? 0) }
-    }
-
     package func encoded() throws(StubError) -> JSON {
         .object([
             "request": try request?.encoded(),

@@ -40,9 +40,9 @@ package struct FailureTraits: Sendable {
     /// Whether it is applied to the body, so that a HEAD request cannot show it.
     package private(set) var damagesBody: Bool = false
     /// Whether it changes the rule's HTTP response, as opposed to replacing it. A WebSocket's handshake cannot show it.
-    package private(set) var altersResponse: Bool = false
+    package private(set) var needsRuleResponse: Bool = false
     /// Whether it sends another body or status with the rest of the rule's response. gRPC has no place for that.
-    package private(set) var rewritesContent: Bool = false
+    package private(set) var swapsBodyOrStatus: Bool = false
     /// The status with which it ends a gRPC call.
     package private(set) var grpcStatus: StubGRPCStatus?
     /// Whether the client's HTTP library gives an error, and no complete response.
@@ -72,11 +72,11 @@ package struct FailureTraits: Sendable {
         damagesBody = failure.damagesBody
         neverReachesService = failure.neverReachesService
         needsForwarder = failure.urlErrorCode != nil
-        altersResponse = failure.altersRuleAnswer && failure.socketFault == nil
+        needsRuleResponse = failure.altersRuleAnswer && failure.socketFault == nil
 
         switch failure.effect {
         case .damage(.badChunk): break
-        case .damage, .replaceStatus, .endEarly: rewritesContent = true
+        case .damage, .replaceStatus, .endEarly: swapsBodyOrStatus = true
         default: break
         }
 
@@ -130,7 +130,7 @@ package struct FailureTraits: Sendable {
         guard let ownStatus = failure.status else { return }
         if status == .ofTheRule { status = .fixed(ownStatus) }
         // The failure has a response of its own, so it needs nothing of the rule's answer.
-        altersResponse = false
+        needsRuleResponse = false
         if [.content, .json, .stream].contains(needs) { needs = .nothing }
     }
 

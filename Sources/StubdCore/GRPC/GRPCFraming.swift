@@ -2,6 +2,7 @@
 package enum GRPCFraming {
     package static let contentType: String = "application/grpc"
     package static let statusHeader: String = "grpc-status"
+    package static let messageHeader: String = "grpc-message"
 
     /// A message starts with a byte that says whether it is compressed, and four that give its length.
     private static let prefixSize: Int = 5
@@ -41,7 +42,7 @@ package enum GRPCFraming {
         guard !message.isEmpty else { return trailers }
 
         let shortened = message.utf8.prefix(longestStatusMessage).lossyText.trimmed
-        trailers["grpc-message"] = PercentEncoding.encode(shortened.utf8) { byte in
+        trailers[messageHeader] = PercentEncoding.encode(shortened.utf8) { byte in
             byte.isPrintableASCII && byte != UInt8(ascii: "%")
         }
         return trailers

@@ -52,7 +52,8 @@ public struct StubJournalEntry: Sendable, CustomStringConvertible {
     public var gate: String? { extras.gate }
     /// Whether the client closed the connection while its answer was held back, by a gate, a delay or a stall.
     ///
-    /// In HTTP/2 it is enough that the client cancels the request's stream.
+    /// In HTTP/2 it is enough that the client cancels the request's stream. For a WebSocket, it means that the client
+    /// was the one to end it.
     public package(set) var clientLeft: Bool = false
     /// The messages and the end of the WebSocket that the request opened, if it opened one.
     public var webSocket: StubSocketLog? { extras.webSocket }

@@ -59,6 +59,16 @@ public struct StubMessage: Sendable, Hashable, ExpressibleByStringInterpolation 
         return message
     }
 
+    package var isDrop: Bool { content == .failure(.wsDrop) }
+
+    /// The bytes of its text or data.
+    package var size: Int {
+        switch content {
+        case .text(let bytes), .json(let bytes), .binary(let bytes), .ping(let bytes): bytes.count
+        case .close, .failure: 0
+        }
+    }
+
     /// Whether it is a close or a failure, after which no message is sent.
     package var isLast: Bool {
         switch content {

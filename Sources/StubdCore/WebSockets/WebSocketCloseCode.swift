@@ -4,6 +4,7 @@ package enum WebSocketCloseCode {
     package static let goingAway: Int = 1001
     package static let protocolError: Int = 1002
     package static let invalidText: Int = 1007
+    package static let policyViolation: Int = 1008
     package static let messageTooBig: Int = 1009
     package static let internalError: Int = 1011
 

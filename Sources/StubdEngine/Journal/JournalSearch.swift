@@ -7,6 +7,8 @@ package struct JournalSearch: Sendable {
     private let messageCondition: TextCondition?
     /// The matching entries, by their numbers.
     private var found: [Int: StubJournalEntry] = [:]
+    /// The matching messages of each of those entries, if the query is for messages.
+    private var foundMessages: [Int: [StubJournalMessage]] = [:]
     /// The number of the newest message that has been looked at, for each socket. It spares a second look.
     private var lastSeenMessages: [Int: Int] = [:]
 
@@ -32,38 +34,52 @@ package struct JournalSearch: Sendable {
     /// Whether considering one small request can take long.
     package var mayBeSlow: Bool { pattern?.mayBeSlow == true }
 
-    /// Whether it has found as many requests as the query waits for.
-    package var isSatisfied: Bool { query.tally(of: found.values) >= query.count }
+    /// Whether it has found as many requests or messages as the query waits for.
+    package var isSatisfied: Bool {
+        guard query.messages != nil else { return found.count >= query.count }
+        return foundMessages.values.reduce(0) { $0 + $1.count } >= query.count
+    }
 
     /// Updates the result with an entry that is new or has changed. One that no longer matches is taken out.
     package mutating func consider(_ entry: StubJournalEntry, in responder: Responder) {
         guard matches(entry, in: responder) else {
             found[entry.number] = nil
+            foundMessages[entry.number] = nil
             return
         }
-        found[entry.number] = query.messages == nil ? entry : keepingOnlyMatchingMessages(of: entry)
-    }
+        guard query.messages != nil else {
+            found[entry.number] = entry
+            return
+        }
 
-    /// The entry with only those of the client's messages that the query is for, or nil if there are none.
-    private mutating func keepingOnlyMatchingMessages(of entry: StubJournalEntry) -> StubJournalEntry? {
-        guard let log = entry.webSocket else { return nil }
+        guard let log = entry.webSocket else { return }
+        for message in newMatches(in: log, ofEntry: entry.number) {
+            foundMessages[entry.number, default: []].append(message)
+        }
+        guard foundMessages[entry.number] != nil else { return }
 
-        let lastSeen = max(lastSeenMessages[entry.number] ?? 0, query.messages?.after ?? 0)
-        lastSeenMessages[entry.number] = log.keptMessages.last?.number
-        let unseen = log.keptMessages.reversed().prefix { $0.number > lastSeen }.reversed()
-        let newMatches = unseen.filter { $0.isFromClient && messageCondition?.matches($0.bytes) != false }
-
-        let allMatches = (found[entry.number]?.webSocket?.messages ?? []) + newMatches
-        guard !allMatches.isEmpty else { return nil }
-
-        var result = entry
-        result.extras.webSocket = log.showing(allMatches)
-        return result
+        // Sharing the log's messages would make the journal copy them all for each new one.
+        var withoutMessages = entry
+        withoutMessages.extras.webSocket = log.showing([])
+        found[entry.number] = withoutMessages
     }
 
     package func result(in responder: Responder) -> StubJournal {
-        let entries = found.values.sorted { $0.number < $1.number }
+        var entries = found.values.sorted { $0.number < $1.number }
+        for index in entries.indices {
+            guard let messages = foundMessages[entries[index].number] else { continue }
+            entries[index].changeSocketLog { $0 = $0.showing(messages) }
+        }
         return responder.journal.summary(with: entries, withAnswers: query.withAnswers, wereMatched: pattern != nil)
+    }
+
+    /// The client's messages that the query is for, among those that it has not looked at yet.
+    private mutating func newMatches(in log: StubSocketLog, ofEntry number: Int) -> [StubJournalMessage] {
+        let lastSeen = max(lastSeenMessages[number] ?? 0, query.messages?.after ?? 0)
+        lastSeenMessages[number] = log.keptMessages.last?.number
+
+        let unseen = log.keptMessages.reversed().prefix { $0.number > lastSeen }.reversed()
+        return unseen.filter { $0.isFromClient && messageCondition?.matches($0.bytes) != false }
     }
 
     private static func candidates(for query: JournalQuery, in responder: Responder) throws(StubError)

@@ -14,9 +14,10 @@ extension Reply {
     /// A gzip header and then a deflate block of the reserved type, which no decoder may accept
     /// (https://www.rfc-editor.org/rfc/rfc1951#section-3.2.3).
     private static let corruptGzip: [UInt8] = gzipHeader + Array(repeating: 0xFF, count: 22)
-    /// The headers that describe the body or its framing.
+    /// The headers that describe the body or its framing, or that take the place of a gRPC answer's body.
     private static let bodyHeaders: [String] = [
-        "Content-Type", "Content-Encoding", "Content-Length", "Transfer-Encoding",
+        "Content-Type", "Content-Encoding", "Content-Length", "Transfer-Encoding", GRPCFraming.statusHeader,
+        GRPCFraming.messageHeader,
     ]
 
     /// This reply with its own `failure` applied, as opposed to a forced one. Nil if it has no failure, or if the

@@ -9,6 +9,9 @@ extension Reply {
         return text.flatMap { Int($0) }.flatMap(StubGRPCStatus.init(code:))
     }
 
+    /// Whether it is a gRPC stream that stays open. Only ask a reply that has met no failure.
+    var isEndlessCall: Bool { isGRPC && grpcStatus == nil }
+
     /// - Parameter hasMetadata: Whether the rule gives headers of its own, which must come before the status.
     mutating func addEnding(of call: StubResponse.GRPC, hasMetadata: Bool) {
         isGRPC = true

@@ -6,7 +6,7 @@ extension Responder {
         let handshake: HTTPRequest
         let outbox: WebSocketOutbox
         let replies: MessageReplies?
-        /// False once it is closing or has failed. A silent socket stays open, so that a test can still drop it.
+        /// False once it is closing or has failed. It can then still be dropped.
         var isOpen: Bool = true
     }
 
@@ -19,24 +19,29 @@ extension Responder {
 
         reply.status = 101
         reply.headers = reply.headers.filling(from: plan.headers(accepting: entry.request))
+        reply.headers["Content-Length"] = nil
+        reply.headers["Transfer-Encoding"] = nil
         reply.webSocketOutbox = outbox
     }
 
     /// Sends on the open sockets that the command selects, and returns their number.
     package mutating func send(_ command: WebSocketCommand) throws(StubError) -> Int {
-        var selected = sockets.filter { $0.value.isOpen && (command.number ?? $0.key) == $0.key }
+        let onlyDrops = command.messages.allSatisfy(\.isDrop)
+        var selected = sockets.filter { onlyDrops || $0.value.isOpen }
+        if let number = command.number { selected = selected.filter { $0.key == number } }
         if let request = command.request {
             let pattern = try RequestPattern(request, context: rules.context)
             selected = selected.filter { pattern.matchesAsSent(rules.view(of: $0.value.handshake)) }
         }
         guard !selected.isEmpty else {
             let openCount = sockets.values.count(where: \.isOpen)
-            let found = openCount == 0 ? "no WebSocket is open" : "of \(counted(openCount, "open WebSocket")), none fits"
+            let found =
+                openCount == 0 ? "no WebSocket is open" : "of \(counted(openCount, "open WebSocket")), none fits"
             throw StubError(.notFound, "\(found), so nothing was sent; wait for the client to connect first")
         }
 
-        // A test that has dropped a socket waits for the next one, and must not find this one again.
-        let endsAtOnce = command.messages.contains(where: \.endsSocket) && command.messages.allSatisfy { $0.delay == .zero }
+        // A test that has ended a socket waits for the next one, and must not find this one again.
+        let endsAtOnce = command.messages.contains(where: \.isLast) && command.messages.allSatisfy { $0.delay == .zero }
         for (number, socket) in selected {
             socket.outbox.post(command.messages)
             if endsAtOnce { sockets[number]?.isOpen = false }
@@ -64,7 +69,7 @@ extension Responder {
         case .pinged:
             journal.change(entry: number) { $0.changeSocketLog { $0.pingCount += 1 } }
         case .failed(let failure):
-            if failure.socketFault != .silence { sockets[number]?.isOpen = false }
+            sockets[number]?.isOpen = false
             journal.change(entry: number) { $0.record(failure) }
         case .closed(let ender, let code, let reason):
             sockets[number]?.isOpen = false
@@ -93,10 +98,6 @@ extension Responder {
             journal.replace(entry)
         }
     }
-}
-
-extension StubMessage {
-    fileprivate var endsSocket: Bool { isLast && content != .failure(.wsSilent) }
 }
 
 extension StubJournalEntry {

@@ -35,9 +35,6 @@ struct HTTP2Body {
         self.trailers = trailers
     }
 
-    /// Whether it may take time, apart from flow control.
-    var isPaced: Bool { stream != nil }
-
     /// Whether the headers can end the stream.
     var isAbsent: Bool { size == 0 && trailers.isEmpty }
 

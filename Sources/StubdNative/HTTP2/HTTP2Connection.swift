@@ -28,8 +28,10 @@ final class HTTP2Connection: SocketPump.Owner, @unchecked Sendable {
     private var lastStreamToProcess: Int32?
     /// Under TLS, nothing can be sent before the handshake is over, and the client's first bytes show that it is.
     private var hasHeardFromClient: Bool = false
-    /// Set once a failure ends the connection. These bytes follow the frames that are ready.
-    private var lastBytes: [UInt8]?
+    /// Whether stubd is ending the connection, as for a failure.
+    private var isEnding: Bool = false
+    /// What follows the last frame, if the connection is ending.
+    private var lastBytes: [UInt8] = []
     private var resetCount: Int = 0
     private var resetCountStart: ContinuousClock.Instant = .now
 
@@ -71,13 +73,12 @@ final class HTTP2Connection: SocketPump.Owner, @unchecked Sendable {
         guard output.isEmpty else { return output }
 
         if session.isFinished { pump.finish(with: .close) }
-        guard let bytes = lastBytes else { return [] }
-        lastBytes = []
-        return bytes
+        defer { lastBytes = [] }
+        return lastBytes
     }
 
     func pumpDidEnd(_ ending: SocketPump.Ending) {
-        for stream in streams.values { stream.close(isCancelled: ending == .clientLeft && lastBytes == nil) }
+        for stream in streams.values { stream.close(isCancelled: ending == .clientLeft && !isEnding) }
         for stream in Array(streams.values) + spareStreams { stream.retire() }
         streams = [:]
         spareStreams = []
@@ -98,7 +99,7 @@ final class HTTP2Connection: SocketPump.Owner, @unchecked Sendable {
     func stream(_ id: Int32) -> HTTP2Stream? { newestStream?.id == id ? newestStream : streams[id] }
 
     func openStream(_ id: Int32) {
-        let stream = spareStreams.popLast() ?? HTTP2Stream(on: connection.makeLane(), of: self)
+        let stream = spareStreams.popLast() ?? HTTP2Stream(on: connection.makeStream(), of: self)
         stream.open(as: id)
         streams[id] = stream
         newestStream = stream
@@ -108,7 +109,7 @@ final class HTTP2Connection: SocketPump.Owner, @unchecked Sendable {
         guard let stream = streams.removeValue(forKey: id) else { return }
         if newestStream === stream { newestStream = nil }
 
-        // A worker or a timer may still refer to the lane of a stream that did not run to its end.
+        // A worker or a timer may still refer to a stream that did not run to its end.
         let isReusable = stream.hasSentResponse && spareStreams.count < Self.mostSpareStreams
         stream.close(isCancelled: true)
         if isReusable {
@@ -125,7 +126,7 @@ final class HTTP2Connection: SocketPump.Owner, @unchecked Sendable {
 
     /// Notes that a stream's request goes to the sandbox. Returns false if it must not, since the connection is ending.
     func beginProcessing(_ id: Int32) -> Bool {
-        guard lastBytes == nil, id <= lastStreamToProcess ?? .max else { return false }
+        guard !isEnding, id <= lastStreamToProcess ?? .max else { return false }
         highestProcessed = max(highestProcessed, id)
         return true
     }
@@ -134,7 +135,8 @@ final class HTTP2Connection: SocketPump.Owner, @unchecked Sendable {
 
     /// Ends the connection, with every stream on it, once the frames that are ready and then `bytes` have been sent.
     func end(with ending: SocketPump.Ending, after bytes: [UInt8] = []) {
-        guard lastBytes == nil else { return }
+        guard !isEnding else { return }
+        isEnding = true
         lastBytes = bytes
         pump.finish(with: ending)
     }
@@ -160,7 +162,7 @@ final class HTTP2Connection: SocketPump.Owner, @unchecked Sendable {
         resetCount += 1
 
         let limit = server.limits.resetsPerSecond
-        guard resetCount > limit, lastBytes == nil else { return }
+        guard resetCount > limit, !isEnding else { return }
         let reason = "a client reset more than \(limit) streams in a second; raise limits.resetsPerSecond in the config"
         server.warn(reason)
         session?.goAway(after: highestProcessed, code: .enhanceYourCalm, reason: reason)

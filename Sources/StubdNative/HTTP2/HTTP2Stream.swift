@@ -5,12 +5,12 @@ import StubdServer
 
 /// One stream of an HTTP/2 connection. It feeds its request to an `Exchange`, and is that exchange's wire.
 ///
-/// After a stream has run to its end, the object and its lane serve a later one.
+/// After a stream has run to its end, the object and its `Connection` serve a later one.
 ///
 /// It is `@unchecked Sendable` because it only runs on the event loop's thread. The exception is `resume`, which just
 /// schedules work on that thread.
 final class HTTP2Stream: Wire, @unchecked Sendable {
-    private enum Phase {
+    enum Phase {
         case receiving
         /// The request is complete, and has not been passed to the exchange.
         case received
@@ -23,58 +23,56 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
         case ended
     }
 
-    /// How much of a gRPC call had arrived when its rule was last offered to answer it.
-    private enum Offer {
-        case notYet, atHeaders, atFirstMessage
-    }
-
+    let loop: EventLoop
     private(set) var id: Int32 = 0
-    private let lane: Connection
-    private let loop: EventLoop
-    /// Both are nil once the stream is retired, which breaks the reference cycles.
-    private var owner: HTTP2Connection?
-    private var exchange: Exchange?
-    private var phase: Phase = .ended
-    private var head: HTTP2RequestHead
+    /// It and `exchange` are nil once the stream is retired, which breaks the reference cycles.
+    private(set) var owner: HTTP2Connection?
+    var phase: Phase = .ended
     /// Nil unless the request is a gRPC call.
-    private var offer: Offer?
-    private var body: HTTP2Body?
+    var call: Call?
+    var body: HTTP2Body?
     /// How the reply's failure is to end the connection, if it has one that does.
-    private var plannedEnding: StubFailure.Ending?
-    /// What follows the body's start under `bad-chunk`.
+    private(set) var plannedEnding: StubFailure.Ending?
+
+    private let connection: Connection
+    private var exchange: Exchange?
+    private var head: HTTP2RequestHead
+    /// The invalid bytes that the reply's failure sends before it ends the connection.
     private var lastBytes: [UInt8] = []
-    private var deadline: EventLoop.Registration?
     private var isSuspended: Bool = false
 
-    init(on lane: Connection, of owner: HTTP2Connection) {
-        self.lane = lane
+    init(on connection: Connection, of owner: HTTP2Connection) {
+        self.connection = connection
         self.owner = owner
         loop = owner.loop
         head = HTTP2RequestHead(reusing: [:], sizeLimit: 0)
-        exchange = Exchange(lane, wire: self)
+        exchange = Exchange(connection, wire: self)
     }
 
     var hasSentResponse: Bool { phase == .sent }
+    /// Whether the sandbox has the request, and the response is not complete.
+    var isAnswering: Bool { phase == .deciding || phase == .sending }
 
     func open(as id: Int32) {
         self.id = id
         phase = .receiving
+        plannedEnding = nil
         head = HTTP2RequestHead(reusing: exchange?.headers ?? [:], sizeLimit: owner?.server.limits.headBufferSize ?? 0)
     }
 
     /// - Parameter isCancelled: Whether it is the client's doing, if the response is not complete.
     func close(isCancelled: Bool) {
-        if isCancelled, phase == .deciding || phase == .sending { lane.recordCancellation() }
+        if isCancelled, isAnswering { connection.recordCancellation() }
+        if isCancelled, phase == .receiving, call != nil { exchange?.abandonCall() }
+        if let deadline = call.take()?.deadline { loop.cancel(deadline) }
         phase = .ended
-        offer = nil
         body = nil
-        if let deadline = deadline.take() { loop.cancel(deadline) }
         exchange?.finish()
     }
 
-    /// Frees the lane of a closed stream.
+    /// Frees what a closed stream has in the server.
     func retire() {
-        lane.unregister()
+        connection.unregister()
         exchange = nil
         owner = nil
     }
@@ -89,14 +87,18 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
         let headers = head.finishHeaders()
         exchange.begin(target: head.target)
         if head.isOversized { exchange.markHeadAsOversized(size: head.size) }
-        // On a lane, this never answers, and so cannot fail.
-        _ = exchange.receiveHead(method: head.method, headers: headers)
+        guard exchange.receiveHead(method: head.method, headers: headers) else { return breakOff() }
+        // The head alone has been answered if it announces a body that is too large.
+        guard phase == .receiving else { return }
 
         if GRPCFraming.isGRPC(contentType: headers["Content-Type"]) {
-            offer = .notYet
+            call = Call()
             owner?.proceedAfterRead(with: self)
         }
-        if !endsRequest, headers["Expect"]?.equalsIgnoringCase("100-continue") == true {
+        if head.method == "CONNECT" {
+            // Its stream is meant to be a tunnel, so its client never ends it.
+            endRequest()
+        } else if !endsRequest, headers["Expect"]?.equalsIgnoringCase("100-continue") == true {
             owner?.session?.sendHead(HTTP2Fields([":status": "100"]), on: id)
         }
     }
@@ -104,7 +106,7 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
     func receiveBody(_ piece: ArraySlice<UInt8>) {
         guard phase == .receiving else { return }
         exchange?.receiveBody(piece)
-        if offer == .atHeaders { owner?.proceedAfterRead(with: self) }
+        if call?.lastOffer == .headers { owner?.proceedAfterRead(with: self) }
     }
 
     func endRequest() {
@@ -116,7 +118,7 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
     /// Does what the request now allows. It must not be called from inside one of nghttp2's callbacks.
     func proceed() {
         guard let exchange, let owner else { return }
-        if phase == .receiving { offerEarlyAnswer(to: exchange) }
+        if phase == .receiving, call != nil { offerEarlyAnswer(to: exchange) }
 
         if phase == .received {
             exchange.hasHadEarlierRequest = owner.hasProcessedRequest
@@ -125,51 +127,7 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
         while phase == .deciding, !isSuspended {
             if !exchange.advance() { breakOff() }
         }
-
-        // Only a call that waits can miss its deadline.
-        let mayWait = phase == .deciding || (phase == .sending && body?.isPaced == true)
-        if offer != nil, deadline == nil, mayWait { startDeadline(of: exchange) }
-    }
-
-    // MARK: gRPC
-
-    private func offerEarlyAnswer(to exchange: Exchange) {
-        let arrived: Offer = exchange.endOfFirstMessage == nil ? .atHeaders : .atFirstMessage
-        guard offer != nil, offer != arrived else { return }
-        offer = arrived
-
-        exchange.offerEarlyAnswer { [id] bodySize in
-            self.loop.at(.now) {
-                guard self.id == id, self.phase == .receiving else { return }
-                self.exchange?.keepBody(upTo: bodySize)
-                self.phase = .received
-                self.proceed()
-                self.owner?.flush()
-            }
-        }
-    }
-
-    private func startDeadline(of exchange: Exchange) {
-        guard let timeout = GRPCFraming.timeout(in: exchange.headers) else { return }
-        deadline = loop.at(.now + timeout) { [id] in
-            if self.id == id { self.endAtDeadline() }
-        }
-    }
-
-    private func endAtDeadline() {
-        // A failure that stalls stands for a server that does nothing at all, so the client must keep its own time.
-        guard phase == .deciding || phase == .sending, plannedEnding != .stall, let owner else { return }
-
-        let hasSentHead = phase == .sending
-        close(isCancelled: true)
-        let ending = Reply(.grpc(status: .deadlineExceeded, statusMessage: "the deadline passed before stubd's answer"))
-        if hasSentHead {
-            body = HTTP2Body(trailers: GRPCFraming.trailers(for: .deadlineExceeded, message: ""))
-            owner.session?.resumeBody(of: id)
-        } else {
-            owner.session?.respond(on: id, with: owner.server.headCache.fields(of: ending), hasBody: false)
-        }
-        owner.flush()
+        if isAnswering, call != nil { startDeadline(of: exchange) }
     }
 
     // MARK: Wire
@@ -179,6 +137,8 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
     func resume() {
         loop.at(.now) {
             self.isSuspended = false
+            // nghttp2 does not ask for more of a body while the client's window is full, so it would not find out.
+            if self.phase == .sending, self.connection.isInterrupted { self.breakOff() }
             if self.phase == .sending { self.owner?.session?.resumeBody(of: self.id) }
             if self.phase == .deciding { self.proceed() }
             self.owner?.flush()
@@ -211,8 +171,7 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
             let status200: UInt8 = 0x88
             lastBytes = HTTP2Frame.bytes(.headers, stream: id, payload: [status200, status200]).dropLast()
         case .badFraming:
-            let head = HTTP2Fields([":status": String(reply.status)])
-            owner?.session?.sendHead(head, on: id)
+            if let owner { owner.session?.sendHead(owner.server.headCache.fields(of: reply), on: id) }
             // DATA must belong to a stream, and stream 0 is the connection itself (RFC 9113, section 6.1).
             lastBytes = HTTP2Frame.bytes(.data, stream: 0, payload: "not on a stream".bytes)
         case .endedStream(let fault):
@@ -248,7 +207,7 @@ final class HTTP2Stream: Wire, @unchecked Sendable {
     /// Returns false if only the stream is to end, as when its sandbox is reset.
     private func endConnectionIfPlanned() -> Bool {
         phase = .ended
-        guard !lane.isInterrupted, let plannedEnding, plannedEnding != .stall else { return false }
+        guard !connection.isInterrupted, let plannedEnding, plannedEnding != .stall else { return false }
         owner?.end(with: plannedEnding == .reset ? .reset : .close, after: lastBytes)
         return true
     }

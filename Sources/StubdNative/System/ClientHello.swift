@@ -49,7 +49,8 @@ private func copyProtocolList(context: UnsafeMutableRawPointer?, id: UInt32, dat
     -> Int32
 {
     if id == ClientHello.alpnExtension {
-        context?.assumingMemoryBound(to: [UInt8].self).pointee = Array(UnsafeBufferPointer(start: data, count: Int(size)))
+        context?.assumingMemoryBound(to: [UInt8].self).pointee = Array(
+            UnsafeBufferPointer(start: data, count: Int(size)))
     }
     return 0
 }

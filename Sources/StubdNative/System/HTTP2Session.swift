@@ -10,11 +10,12 @@ final class HTTP2Session {
     /// How much a client may send ahead, on one stream and on all. The default of 64 KiB would slow uploads down.
     private static let streamWindow: UInt32 = 1 << 20
     private static let connectionWindow: Int32 = 16 << 20
-    /// The least that a frame may hold.
+    /// Every peer takes frames of this size, so a client splits a large head into these.
     private static let smallestFrameLimit: Int = 16 << 10
 
     fileprivate unowned let owner: HTTP2Connection
     private var handle: OpaquePointer?
+    private var hasFailed: Bool = false
 
     init?(for owner: HTTP2Connection, limits: Config.Limits) {
         self.owner = owner
@@ -39,6 +40,8 @@ final class HTTP2Session {
         let spareResets = 4 * UInt64(limits.resetsPerSecond)
         nghttp2_option_set_stream_reset_rate_limit(options, spareResets, spareResets)
         nghttp2_option_set_max_continuations(options, 8 + limits.headBufferSize / Self.smallestFrameLimit)
+        // nghttp2 silently drops a larger head, and its stream would wait for ever. An upstream may send one.
+        nghttp2_option_set_max_send_header_block_length(options, 16 << 20)
 
         let context = Unmanaged.passUnretained(self).toOpaque()
         guard nghttp2_session_server_new2(&handle, callbacks, context, options) == 0 else { return nil }
@@ -47,8 +50,10 @@ final class HTTP2Session {
 
     deinit { nghttp2_session_del(handle) }
 
-    /// Whether either side has said goodbye, and no stream is left.
-    var isFinished: Bool { nghttp2_session_want_read(handle) == 0 && nghttp2_session_want_write(handle) == 0 }
+    /// Whether either side has said goodbye, and no stream is left. It is also true if nghttp2 cannot go on.
+    var isFinished: Bool {
+        hasFailed || (nghttp2_session_want_read(handle) == 0 && nghttp2_session_want_write(handle) == 0)
+    }
 
     private func announceSettings(_ limits: Config.Limits) {
         let values = [
@@ -69,6 +74,7 @@ final class HTTP2Session {
     func appendNextFrame(to output: inout [UInt8]) -> Bool {
         var frame: UnsafePointer<UInt8>?
         let size = nghttp2_session_mem_send(handle, &frame)
+        if size < 0 { hasFailed = true }
         guard size > 0 else { return false }
         output += UnsafeBufferPointer(start: frame, count: size)
         return true
@@ -172,7 +178,9 @@ private func onFrameReceived(_: OpaquePointer?, frame: UnsafePointer<nghttp2_fra
     return 0
 }
 
-private func onFrameSent(handle: OpaquePointer?, frame: UnsafePointer<nghttp2_frame>?, context: UnsafeMutableRawPointer?)
+private func onFrameSent(
+    handle: OpaquePointer?, frame: UnsafePointer<nghttp2_frame>?, context: UnsafeMutableRawPointer?
+)
     -> Int32
 {
     guard let frame = frame?.pointee, frame.endsStream else { return 0 }

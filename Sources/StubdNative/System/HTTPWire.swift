@@ -19,7 +19,9 @@ final class HTTPWire: Wire, @unchecked Sendable {
     }
 
     /// Nil for a connection that is not encrypted.
-    var session: TLSSession? { stubd_connection_session(handle).map { TLSSession(handle: OpaquePointer($0), socket: socket) } }
+    var session: TLSSession? {
+        stubd_connection_session(handle).map { TLSSession(handle: OpaquePointer($0), socket: socket) }
+    }
 
     /// Copies the request's headers out of libmicrohttpd.
     ///

@@ -24,7 +24,9 @@ struct TLSSession: ByteStream {
         let callback: RetrieveCertificate = { session, _, _, _, _, chain, chainLength, key in
             guard let session, let context = gnutls_db_get_ptr(session) else { return -1 }
             let certificate = Unmanaged<HandshakeCertificate>.fromOpaque(context).takeUnretainedValue()
-            guard let credentials = certificate.choose(forServerName: TLSSession.serverName(in: session)) else { return -1 }
+            guard let credentials = certificate.choose(forServerName: TLSSession.serverName(in: session)) else {
+                return -1
+            }
 
             chain?.pointee = credentials.pointers.chain
             key?.pointee = credentials.pointers.key

@@ -107,7 +107,7 @@ package final class BodyStream {
         case .reset:
             // A reset discards unsent bytes, so wait until the client has all of the body before the cut.
             // An HTTP/2 connection does that for its streams.
-            guard !connection.isLane, connection.socket.unsentBytes > 0 else { return reset() }
+            guard !connection.isStream, connection.socket.unsentBytes > 0 else { return reset() }
             drainPause = min(drainPause * 2, .milliseconds(100))
             return wait(.poll(at: .now + drainPause))
         }

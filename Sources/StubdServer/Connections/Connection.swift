@@ -1,10 +1,9 @@
 import StubdCore
 import StubdEngine
 
-/// One client's socket. No other type suspends or resumes it.
+/// One client's socket, or one stream of HTTP/2 on such a socket. No other type suspends or resumes it.
 ///
-/// An HTTP/2 connection also has one of these for each of its streams, which `makeLane` gives. So a stream waits, is
-/// held and is interrupted just as a connection of HTTP/1.1 is, without its neighbours.
+/// So a stream waits, is held and is interrupted just as a connection of HTTP/1.1 is, without its neighbours.
 ///
 /// To suspend a connection is to make the transport leave it alone while it waits, as for a delay or a gate.
 ///
@@ -63,7 +62,7 @@ package final class Connection: Sendable {
     private static let graceAfterHalfClose: Duration = .seconds(2)
 
     package let id: Int
-    /// What the journal calls it. The lanes of an HTTP/2 connection all have that connection's number.
+    /// What the journal calls it. A stream has the number of its socket's connection.
     let number: Int
     package let socket: Socket
     let destination: PortDestination
@@ -86,17 +85,17 @@ package final class Connection: Sendable {
         self.spareSocket = spareSocket
     }
 
-    /// Whether it stands for streams of an HTTP/2 connection. It must then leave the socket to that connection.
-    var isLane: Bool { id != number }
+    /// Whether it stands for a stream of HTTP/2. It must then leave the socket to the connection that made it.
+    var isStream: Bool { id != number }
 
-    /// Makes a connection that serves streams of this one, one at a time. Its owner must `unregister` it.
-    package func makeLane() -> Connection {
-        let lane = Connection(
-            id: table.makeLaneID(), number: number, socket: socket, destination: destination, table: table, loop: loop,
-            spareSocket: spareSocket)
-        lane.state.withLock { [channel] in $0.channel = channel }
-        destination.sandbox.add(lane)
-        return lane
+    /// Makes a connection that stands for streams of this one, one at a time. Its owner must `unregister` it.
+    package func makeStream() -> Connection {
+        let stream = Connection(
+            id: table.makeStreamID(), number: number, socket: socket, destination: destination, table: table,
+            loop: loop, spareSocket: spareSocket)
+        stream.state.withLock { [channel] in $0.channel = channel }
+        destination.sandbox.add(stream)
+        return stream
     }
 
     // MARK: Detecting the protocol
@@ -262,15 +261,18 @@ package final class Connection: Sendable {
         }
     }
 
-    /// Records that the client has cancelled a lane's request before its reply was sent in full.
+    /// Records that the client has cancelled a stream before its reply was sent in full.
     package func recordCancellation() {
-        if let action = state.withLock({ $0.onClientLeaving.take() }) { loop.at(.now, action) }
+        state.withLock { state in
+            state.hasClientLeft = true
+            if let action = state.onClientLeaving.take() { loop.at(.now, action) }
+        }
         destination.sandbox.recordClientLeft(self)
     }
 
     /// Shuts down a connection that has no delayed or waiting reply. The transport then sees its end and frees it.
     func hangUp() {
-        state.withLock { if !$0.isAbandoned, !isLane { socket.shutDown() } }
+        state.withLock { if !$0.isAbandoned, !isStream { socket.shutDown() } }
     }
 
     /// Sends a TCP reset. Call it only from inside a call from the transport.
@@ -278,10 +280,10 @@ package final class Connection: Sendable {
     /// If this returns true, the connection was suspended and resumed, so the transport will repeat its current call.
     /// The current call must then report success, and the repeated call must fail, so that the transport closes.
     ///
-    /// For a lane it does nothing and returns false. The transport knows whether the stream or the socket is to end.
+    /// For a stream it does nothing and returns false. The transport knows whether the stream or the socket is to end.
     func reset(_ wire: any Wire) -> Bool {
         state.withLock { state in
-            guard !state.isAbandoned, !isLane else { return false }
+            guard !state.isAbandoned, !isStream else { return false }
             abandon(&state)
             // Swapping the socket of a connection that is not suspended aborts the process under epoll.
             wire.suspend()
@@ -299,7 +301,7 @@ package final class Connection: Sendable {
         table.remove(self)
     }
 
-    /// Closes a connection that no library shares, with a TCP reset.
+    /// Closes the socket with a TCP reset. For a socket that libmicrohttpd has, use `reset`.
     package func closeWithReset() {
         unregister()
         socket.reset(replacingWith: spareSocket)

@@ -3,7 +3,7 @@ import StubdCore
 /// Every open connection of a server.
 final class ConnectionTable: Sendable {
     private let state: Locked<(lastID: Int, open: [Int: Connection])> = Locked((lastID: 0, open: [:]))
-    private let lastLaneID: Locked<Int> = Locked(0)
+    private let lastStreamID: Locked<Int> = Locked(0)
 
     var count: Int { state.withLock { $0.open.count } }
     var all: [Connection] { state.withLock { Array($0.open.values) } }
@@ -20,9 +20,9 @@ final class ConnectionTable: Sendable {
         return connection
     }
 
-    /// Lanes count down from -1, so that the numbers of connections have no gaps. The table does not list lanes.
-    func makeLaneID() -> Int {
-        lastLaneID.withLock { id in
+    /// Streams count down from -1, so that the numbers of connections have no gaps. The table does not list them.
+    func makeStreamID() -> Int {
+        lastStreamID.withLock { id in
             id -= 1
             return id
         }

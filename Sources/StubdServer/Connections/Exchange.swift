@@ -80,7 +80,7 @@ package final class Exchange {
 
         // A client that sends `Expect` has sent no body yet, so it can be spared sending one that is too large.
         // See https://www.rfc-editor.org/rfc/rfc9110#section-10.1.1
-        if headers["Expect"] != nil, !connection.isLane, let length = headers["Content-Length"], let size = Int(length),
+        if headers["Expect"] != nil, let length = headers["Content-Length"], let size = Int(length),
             size > sandbox.limits.bodyBytes
         {
             bodySize = size
@@ -106,26 +106,16 @@ package final class Exchange {
         }
     }
 
-    /// Where the first message of a gRPC call ends. Nil if it has not arrived in full.
-    package var endOfFirstMessage: Int? { GRPCFraming.endOfFirstMessage(in: body[...]) }
+    /// Whether the first message of a gRPC call has arrived in full.
+    package var hasFirstMessage: Bool { GRPCFraming.endOfFirstMessage(in: body[...]) != nil }
 
-    /// Asks whether the rule of a gRPC call that is still arriving wants to answer it already.
-    ///
-    /// If so, `answerNow` is called on another thread, with the size of the body that the rule is to see.
-    package func offerEarlyAnswer(_ answerNow: @escaping @Sendable (_ bodySize: Int) -> Void) {
-        let end = endOfFirstMessage
-        let request = makeRequest(body: Array(body.prefix(end ?? 0)))
-        sandbox.findAnswerPoint(of: request) { point in
-            if point == .headers { return answerNow(0) }
-            if point == .firstMessage, let end { answerNow(end) }
-        }
+    /// Calls `answerNow`, on another thread, if the rule of a gRPC call that is still arriving wants to answer it.
+    package func offerEarlyAnswer(_ answerNow: @escaping @Sendable () -> Void) {
+        sandbox.ifAnsweredEarly(makeRequest(body: body), then: answerNow)
     }
 
-    /// Forgets the rest of a body. An early answer then gets the same request, however fast the client sends.
-    package func keepBody(upTo size: Int) {
-        body = Array(body.prefix(size))
-        bodySize = body.count
-    }
+    /// Says that the client has left a gRPC call before its end.
+    package func abandonCall() { sandbox.recordIfUnmatched(asTheAppMadeIt(takeRequest()), on: connection) }
 
     /// Takes the next step towards a response, which may be to suspend the connection. Returns false to have the
     /// connection closed.

@@ -70,7 +70,8 @@ final class Network: Sendable {
 
         let connection = table.insert { id in
             Connection(
-                id: id, number: id, socket: client, destination: destination, table: table, loop: loop, spareSocket: spareSocket)
+                id: id, number: id, socket: client, destination: destination, table: table, loop: loop,
+                spareSocket: spareSocket)
         }
         transport.serve(connection)
     }

@@ -1,9 +1,11 @@
-/// Deadlines in a binary heap, earliest first.
+/// Deadlines in a binary heap, earliest first. Of two equal deadlines, that with the lower token comes first.
 struct TimerQueue {
     /// A deadline, and the token of the action to run then.
     struct Timer {
         let deadline: ContinuousClock.Instant
         let token: UInt64
+
+        func comesBefore(_ other: Timer) -> Bool { (deadline, token) < (other.deadline, other.token) }
     }
 
     private var heap: [Timer] = []
@@ -28,14 +30,14 @@ struct TimerQueue {
     /// Removes every timer whose token is not live.
     mutating func keep(where isLive: (UInt64) -> Bool) {
         // An array that is sorted by deadline is a valid heap.
-        heap = heap.filter { isLive($0.token) }.sorted { $0.deadline < $1.deadline }
+        heap = heap.filter { isLive($0.token) }.sorted { $0.comesBefore($1) }
     }
 
     private mutating func siftUp(from index: Int) {
         var child = index
         while child > 0 {
             let parent = (child - 1) / 2
-            guard heap[child].deadline < heap[parent].deadline else { return }
+            guard heap[child].comesBefore(heap[parent]) else { return }
             heap.swapAt(child, parent)
             child = parent
         }
@@ -46,7 +48,7 @@ struct TimerQueue {
         while true {
             var earliest = parent
             for child in (2 * parent + 1)...(2 * parent + 2) where child < heap.count {
-                if heap[child].deadline < heap[earliest].deadline { earliest = child }
+                if heap[child].comesBefore(heap[earliest]) { earliest = child }
             }
             if earliest == parent { return }
             heap.swapAt(parent, earliest)

@@ -52,10 +52,24 @@ extension Sandbox {
         }
     }
 
-    /// Has a worker find out when the rule of a gRPC call answers. If that is at the call's end, nothing is called.
-    func findAnswerPoint(of request: HTTPRequest, then use: @escaping @Sendable (StubGRPCAnswerPoint) -> Void) {
-        state.later { state in
-            if let point = state.responder.answerPoint(of: request) { use(point) }
+    /// Has a worker call `action` if a rule answers this gRPC call as it is so far.
+    func ifAnsweredEarly(_ call: HTTPRequest, then action: @escaping @Sendable () -> Void) {
+        state.later { [workers] state in
+            let answeredPart = workers.withHeavyWorkPermit { state.responder.partAnsweredEarly(of: call) }
+            if answeredPart != nil { action() }
+        }
+    }
+
+    /// Records an unfinished gRPC call if no rule matches it. A bidirectional call with no rule never gets to its end,
+    /// and would otherwise be no miss.
+    func recordIfUnmatched(_ call: HTTPRequest, on connection: Connection) {
+        state.later { [self] state in
+            var entry: StubJournalEntry?
+            workers.withHeavyWorkPermit {
+                guard !state.isRefusing, !state.responder.hasRule(for: call) else { return }
+                _ = state.answer(call, on: connection, isLogged: log != nil, entry: &entry)
+            }
+            if let log, let entry { log(entry) }
         }
     }
 
@@ -95,8 +109,8 @@ extension Sandbox {
     // MARK: WebSockets
 
     /// Has a worker record what a client has sent and post the replies, and then calls `completion`.
-    func answerLater(
-        _ events: [WebSocketEvent], on outbox: WebSocketOutbox, completion: @escaping @Sendable () -> Void
+    func replyLater(
+        to events: [WebSocketEvent], on outbox: WebSocketOutbox, completion: @escaping @Sendable () -> Void
     ) {
         state.later { [workers] state in
             workers.withHeavyWorkPermit { state.record(events, on: outbox) }
@@ -118,7 +132,7 @@ extension Sandbox {
     func endHold(of connection: Connection) { changeJournal { $0.endHold(of: connection) } }
 
     func remove(_ connection: Connection) {
-        state.soon { state in
+        changeJournal { state in
             state.endHold(of: connection)
             state.openConnections[connection.id] = nil
         }

@@ -137,6 +137,9 @@ struct SandboxState {
 
     /// Makes every held request end with a TCP reset.
     mutating func interruptHeldConnections() {
+        for outbox in holds.values.compactMap(\.outbox) {
+            record([.closed(by: .server, code: nil, reason: ""), .finished], on: outbox)
+        }
         for id in holds.keys { openConnections[id]?.interrupt() }
         holds = holds.mapValues { _ in Hold(requestNumber: nil) }
         responder.forgetHeldRequests()

@@ -39,8 +39,8 @@ package final class SocketPump: @unchecked Sendable {
     /// How long a client has to close its side. Closing a socket with unread bytes resets it, and the client could
     /// then lose the last bytes that were sent.
     private static let timeToClose: Duration = .seconds(2)
-    /// The pause between checks that the client has all bytes before a reset, which would discard them.
-    private static let pauseBeforeReset: Duration = .milliseconds(5)
+    /// The pause before the first check that the client has all bytes before a reset, which would discard them.
+    private static let firstPauseBeforeReset: Duration = .milliseconds(5)
 
     package weak var owner: (any Owner)?
     private let stream: any ByteStream
@@ -135,15 +135,17 @@ package final class SocketPump: @unchecked Sendable {
 
     private func linger(before ending: Ending) {
         phase = .lingering(ending)
-        guard ending != .reset else { return resetOnceDelivered() }
+        guard ending != .reset else { return resetOnceDelivered(after: Self.firstPauseBeforeReset) }
         stream.finishSending()
         timer = loop.at(.now + Self.timeToClose) { self.end(ending) }
     }
 
-    private func resetOnceDelivered() {
-        timer = loop.at(.now + Self.pauseBeforeReset) {
+    /// The pause doubles, and a client that does not read is reset when that has reached `timeToClose`.
+    private func resetOnceDelivered(after pause: Duration) {
+        timer = loop.at(.now + pause) {
             guard case .lingering = self.phase else { return }
-            if self.socket.unsentBytes > 0 { self.resetOnceDelivered() } else { self.end(.reset) }
+            guard self.socket.unsentBytes > 0, pause < Self.timeToClose else { return self.end(.reset) }
+            self.resetOnceDelivered(after: pause * 2)
         }
     }
 

@@ -8,28 +8,38 @@ struct MessageSchedule {
     struct Item {
         let message: StubMessage
         let isReply: Bool
-        let due: ContinuousClock.Instant
     }
 
-    private var items: ArraySlice<Item> = []
+    /// An allowance for what an item takes besides its message's content.
+    private static let overheadPerItem: Int = 128
 
-    var count: Int { items.count }
-    var nextDue: ContinuousClock.Instant? { items.first?.due }
+    private var times: TimerQueue = TimerQueue()
+    /// By their tokens in `times`.
+    private var items: [UInt64: Item] = [:]
+    private var lastToken: UInt64 = 0
+    /// About how much memory the replies take. Unlike other messages, a client can cause any number of them.
+    private(set) var replyBytes: Int = 0
 
-    mutating func add(_ batch: WebSocketOutbox.Batch, at now: ContinuousClock.Instant) {
+    var nextDue: ContinuousClock.Instant? { times.earliest }
+
+    /// Returns the time at which the last of the messages is due.
+    mutating func add(_ batch: WebSocketOutbox.Batch, at now: ContinuousClock.Instant) -> ContinuousClock.Instant {
         var due = now
         for message in batch.messages {
             due += message.delay
-            // Most messages belong at the end, so the search starts there.
-            let position = items.lastIndex { $0.due <= due }.map { $0 + 1 } ?? items.startIndex
-            items.insert(Item(message: message, isReply: batch.isReply, due: due), at: position)
+            lastToken += 1
+            times.insert(TimerQueue.Timer(deadline: due, token: lastToken))
+            items[lastToken] = Item(message: message, isReply: batch.isReply)
+            if batch.isReply { replyBytes += message.size + Self.overheadPerItem }
         }
+        return due
     }
 
     mutating func removeFirst(dueBy now: ContinuousClock.Instant) -> Item? {
-        guard let first = items.first, first.due <= now else { return nil }
-        // An empty slice would keep its storage, and with it every message that was sent.
-        items = items.count == 1 ? [] : items.dropFirst()
-        return first
+        guard let token = times.removeFirst(dueBy: now), let item = items.removeValue(forKey: token) else { return nil }
+        if item.isReply { replyBytes -= item.message.size + Self.overheadPerItem }
+        // An idle socket is to keep no storage.
+        if items.isEmpty { self = MessageSchedule() }
+        return item
     }
 }

@@ -129,7 +129,8 @@ package struct WebSocketParser {
 
         if frame.opcode.isControl {
             guard frame.isFinal, frame.length <= WebSocketFrame.longestShortPayload else {
-                throw Violation("a control frame is split, or is longer than \(WebSocketFrame.longestShortPayload) bytes")
+                throw Violation(
+                    "a control frame is split, or is longer than \(WebSocketFrame.longestShortPayload) bytes")
             }
         } else if frame.length > messageLimit - message.count {
             throw Violation(

@@ -18,17 +18,18 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
         case finished
     }
 
-    /// How long the client has to answer a close.
+    /// How long the client has to answer a close, and to read what comes before a drop.
     private static let closeTimeout: Duration = .seconds(2)
-    /// Past either of these, it reads no more until the client has caught up.
-    private static let mostScheduledMessages: Int = 10_000
-    private static let mostControlBytes: Int = 64 << 10
+    /// Past this many unsent bytes of replies or of pongs, it reads no more until the client has caught up.
+    private static let backlogLimit: Int = 4 << 20
+    /// Replies that wait out a delay do not stop it from reading. Past this many bytes of them, it closes the socket.
+    private static let delayedReplyLimit: Int = 64 << 20
 
     private let connection: Connection
     private let sandbox: Sandbox
     private let outbox: WebSocketOutbox
     private let pump: SocketPump
-    private let wasReset: Locked<Bool> = Locked(true)
+    private let ending: Locked<SocketPump.Ending?> = Locked(nil)
     private var parser: WebSocketParser
     private var phase: Phase = .open
     private var hasFailed: Bool = false
@@ -40,6 +41,8 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
     /// The client's close. It is answered after the replies to the messages before it.
     private var unansweredClose: [UInt8]?
     private var timer: (due: ContinuousClock.Instant, registration: EventLoop.Registration)?
+    /// Drops the socket even if the client does not read the messages before the drop.
+    private var dropTimer: EventLoop.Registration?
 
     init(_ upgrade: UpgradedWire, outbox: WebSocketOutbox, on connection: Connection) {
         self.connection = connection
@@ -52,7 +55,7 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
     }
 
     /// Whether the connection must be reset. That is also so if the session never got to its end.
-    var endsWithReset: Bool { wasReset.withLock { $0 } }
+    var endsWithReset: Bool { ending.withLock { $0 ?? .reset } == .reset }
 
     /// Call it once the connection is suspended.
     func start() {
@@ -63,12 +66,24 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
     /// Drops the socket, because its sandbox is reset or closed.
     func abort() { connection.loop.at(.now) { self.pump.end(.reset) } }
 
-    private func flushSoon() { connection.loop.at(.now) { self.pump.flush() } }
+    private func flushSoon() { connection.loop.at(.now) { self.flush() } }
+
+    /// Schedules what has been posted, and sends what is due.
+    private func flush() {
+        for batch in outbox.takeAll() where phase != .finished {
+            let lastDue = schedule.add(batch, at: .now)
+            guard batch.messages.last?.isDrop == true, dropTimer == nil else { continue }
+            dropTimer = connection.loop.at(lastDue + Self.closeTimeout) { self.pump.end(.reset) }
+        }
+        pump.flush()
+    }
 
     // MARK: Receiving
 
     var wantsInput: Bool {
-        !isAwaitingReplies && schedule.count < Self.mostScheduledMessages && urgentOutput.count < Self.mostControlBytes
+        if isAwaitingReplies || urgentOutput.count > Self.backlogLimit { return false }
+        guard schedule.replyBytes > Self.backlogLimit, let due = schedule.nextDue else { return true }
+        return due > .now
     }
 
     func receive(_ bytes: [UInt8]) {
@@ -79,19 +94,28 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
                 if let event = handle(parsed) { events.append(event) }
             }
         } catch {
-            if phase == .open { urgentOutput += WebSocketFrame.close(code: error.code, reason: error.reason) }
-            events.append(.closed(by: .error, code: error.code, reason: error.reason))
-            finish(with: .close)
+            events.append(closeAtOnce(code: error.code, reason: error.reason))
+        }
+        if schedule.replyBytes > Self.delayedReplyLimit {
+            let reason = "more than \(Self.delayedReplyLimit) bytes of replies wait for their delays"
+            events.append(closeAtOnce(code: WebSocketCloseCode.policyViolation, reason: reason))
         }
         guard !events.isEmpty else { return }
 
         isAwaitingReplies = true
-        sandbox.answerLater(events, on: outbox) { [self] in
+        sandbox.replyLater(to: events, on: outbox) { [self] in
             connection.loop.at(.now) {
                 self.isAwaitingReplies = false
-                self.pump.flush()
+                self.flush()
             }
         }
+    }
+
+    /// Closes the socket of a client that has broken the protocol or a limit. Returns what the sandbox must be told.
+    private func closeAtOnce(code: Int, reason: String) -> WebSocketEvent {
+        if phase == .open { urgentOutput += WebSocketFrame.close(code: code, reason: reason) }
+        finish(with: .close)
+        return .closed(by: .error, code: code, reason: reason)
     }
 
     /// Returns what the sandbox must be told.
@@ -120,10 +144,6 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
         urgentOutput = []
 
         let now = ContinuousClock.now
-        for batch in outbox.takeAll() where phase == .open || phase == .silent {
-            schedule.add(batch, at: now)
-        }
-
         var events: [WebSocketEvent] = []
         while output.count < BodyStream.blockSize, let item = schedule.removeFirst(dueBy: now) {
             if let event = carryOut(item, appendingTo: &output) { events.append(event) }
@@ -136,14 +156,14 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
             finish(with: .close)
         }
         // While there is output, the pump asks again by itself.
-        if output.isEmpty, let due = schedule.nextDue { wake(at: due) { $0.pump.flush() } }
+        if output.isEmpty, phase != .closing, let due = schedule.nextDue { wake(at: due) { $0.pump.flush() } }
         return output
     }
 
     /// Returns what the sandbox must be told.
     private func carryOut(_ item: MessageSchedule.Item, appendingTo output: inout [UInt8]) -> WebSocketEvent? {
-        // A silent socket can still be dropped.
-        guard phase == .open || item.message.content == .failure(.wsDrop) else { return nil }
+        // A socket that is silent or closing can only be dropped.
+        guard phase == .open || item.message.isDrop else { return nil }
 
         switch item.message.content {
         case .text(let content), .json(let content):
@@ -210,8 +230,9 @@ final class WebSocketSession: SocketPump.Owner, @unchecked Sendable {
         }
         phase = .finished
         if let timer = timer.take() { connection.loop.cancel(timer.registration) }
+        if let dropTimer = dropTimer.take() { connection.loop.cancel(dropTimer) }
 
-        wasReset.withLock { $0 = ending == .reset }
+        self.ending.withLock { $0 = ending }
         connection.endUpgrade()
     }
 

@@ -22,6 +22,16 @@ extension Judge {
         return usage.fewestAnswers > 0 || attemptsAtFailed.count > usage.mostRequests
     }
 
+    /// A doubt: the flow left each retry of a gRPC stream before its end, which it did not do in the clean run.
+    var abandonedStream: Judgement.Finding? {
+        guard failed.request.isGRPC, evidence.row.entry?.grpcStatus != nil else { return nil }
+        guard attemptsFromFailure.allSatisfy({ $0.isForced || $0.clientLeft }) else { return nil }
+        return Judgement.Finding(
+            cause: "left \(failed.shortLabel)",
+            message: "it left its retry of \(failed.shortLabel) before the status came, and the clean run did not. "
+                + "Give the retry as much time as the first attempt, or accept this verdict")
+    }
+
     /// Advice to list values under `volatile`, if a later request looks like the retry but has other values.
     var adviceOnPossibleRetry: String? {
         let possibleRetry = laterRequests.first { entry in

@@ -1,33 +1,54 @@
 import StubdCore
 
 /// Tells `recovered` from `swallowed` for a WebSocket. To reconnect is not enough: the messages must get through too.
-///
-/// Any later socket of the same path counts as the reconnection, since a client may resume with another query.
 extension Judge {
     /// Corrects the verdict of a flow that met its failure and still succeeded.
-    func judgeSocket(of handshake: StubJournalEntry, updating judgement: inout Judgement) {
-        guard let clean = SocketTraffic(at: handshake, leastIn: evidence.row.observation) else { return }
+    func judgeSocket(updating judgement: inout Judgement) {
+        guard let clean = SocketTraffic(cleanFor: evidence.row) else { return }
 
-        let traffic = SocketTraffic(at: handshake, in: history.entries)
-        let hasReconnected = traffic.soundSockets >= clean.soundSockets && laterRequests.contains { entry in
-            entry.webSocket != nil && entry.isToSameEndpoint(as: handshake)
-        }
+        let attempts = failed.attemptsAtSocket(in: history.entries, catalogue: reference.catalogue)
+        let traffic = SocketTraffic(of: attempts)
+        let later = Set(laterRequests.map(\.number))
+        let hasReconnected =
+            traffic.soundSockets >= clean.soundSockets
+            && attempts.contains { $0.webSocket != nil && later.contains($0.number) }
         // A client whose handshake failed, and that opened no other socket, has had no message at all.
         guard hasReconnected || failed.webSocket != nil else { return }
 
         switch traffic.loss(against: clean) {
+        case .certain(let loss):
+            judgement.remarkOnSwallowing = (hasReconnected ? "it reconnected, but " : "it ") + loss
+        case .nothing where hasReconnected:
+            judgement.outcome = .recovered
         case .nothing:
-            judgement.outcome = .recovered
+            markAsUndecided(&judgement, because: "it had the clean run's messages, and no socket that lasted")
         case .unclear:
-            judgement.outcome = .recovered
-            judgement.doubt = judgement.doubt ?? Judgement.Finding(
-                cause: "messages \(handshake.shortLabel)",
-                message: "fewer messages got through on \(handshake.shortLabel) than in the clean run, and stubd cannot "
-                    + "tell whether the flow needed them. Put what it waits for under the rule's \"replies\", "
-                    + "or accept this verdict")
-        case .certain:
-            guard hasReconnected else { return }
-            judgement.adviceOnPossibleRetry = "it reconnected, but did not exchange the messages of the clean run"
+            markAsUndecided(&judgement, because: "not all of the clean run's messages got through")
+        }
+    }
+
+    private func markAsUndecided(_ judgement: inout Judgement, because observation: String) {
+        // A doubt only shows on an outcome that passes.
+        judgement.outcome = .recovered
+        guard judgement.doubt == nil else { return }
+        judgement.doubt = Judgement.Finding(
+            cause: "messages \(evidence.row.name.request)",
+            message: "on \(failed.shortLabel) \(observation), and stubd cannot tell whether the flow lost anything. "
+                + "Put what it waits for under the rule's \"replies\", or accept this verdict")
+    }
+}
+
+extension StubJournalEntry {
+    /// This handshake, and those of the run that may be the same socket again.
+    ///
+    /// A client may resume with a new query or session id. But a socket that the clean run opened too is another one.
+    fileprivate func attemptsAtSocket(in entries: [StubJournalEntry], catalogue: OperationCatalogue)
+        -> [StubJournalEntry]
+    {
+        let own = catalogue.knownOperation(of: self)
+        return entries.filter { other in
+            if let operation = catalogue.knownOperation(of: other) { return operation == own }
+            return other.isToSameEndpoint(as: self) || other.isToSameRule(as: self)
         }
     }
 }
@@ -37,14 +58,15 @@ extension Trial {
     ///
     /// That is so if the client left before the end of `onOpen`, or if it needed nothing that follows `onOpen`.
     func wasSpared(bySocketFailureOf row: PlannedRow) -> Bool {
-        guard let handshake = row.entry, hasReturned, checkProblem == nil, journal.misses == 0 else { return false }
+        guard hasReturned, checkProblem == nil, journal.misses == 0 else { return false }
         guard row.observation.cleanRun.flatMap(outputDifference) == nil else { return false }
-        guard let clean = SocketTraffic(at: handshake, leastIn: row.observation) else { return false }
 
         let failed = journal.entries.filter { $0.isForced(inSecondRound: row.isSecondRound) }
         if failed.allSatisfy({ $0.webSocket?.ender != .failure }) { return true }
+        guard failed.count == 1, let clean = SocketTraffic(cleanFor: row) else { return false }
 
-        let traffic = SocketTraffic(at: handshake, in: journal.entries)
-        return failed.count == 1 && traffic.soundSockets < clean.soundSockets && traffic.loss(against: clean) == .nothing
+        let attempts = failed[0].attemptsAtSocket(in: journal.entries, catalogue: row.observation.reference.catalogue)
+        let traffic = SocketTraffic(of: attempts)
+        return traffic.soundSockets < clean.soundSockets && traffic.loss(against: clean) == .nothing
     }
 }

@@ -27,12 +27,13 @@ struct Judge {
             evidence.trial.journal.entries, catalogue: reference.catalogue, settings: evidence.trial.settings)
         let judge = Judge(evidence: evidence, reference: reference, history: history, failed: failed)
         if judgement.outcome == .swallowed {
-            if let handshake = evidence.row.entry, handshake.webSocket != nil {
-                judge.judgeSocket(of: handshake, updating: &judgement)
+            if evidence.row.entry?.webSocket != nil {
+                judge.judgeSocket(updating: &judgement)
             } else if judge.hasRecovered {
                 judgement.outcome = .recovered
+                judgement.doubt = judgement.doubt ?? judge.abandonedStream
             } else {
-                judgement.adviceOnPossibleRetry = judge.adviceOnPossibleRetry
+                judgement.remarkOnSwallowing = judge.adviceOnPossibleRetry
             }
         }
         judgement.unsafeRepeat = judge.unsafeRepeat

@@ -16,8 +16,9 @@ struct Judgement: Sendable {
     var storm: Finding?
     /// Why stubd cannot rule out a bug. It makes a row `undecided` that would otherwise pass.
     var doubt: Finding?
-    /// For a `swallowed` row, what to list under `volatile` if a later request was meant as the retry.
-    var adviceOnPossibleRetry: String?
+    /// For a `swallowed` row, what its WebSocket lost, or what to list under `volatile` if a later request was meant as
+    /// the retry.
+    var remarkOnSwallowing: String?
     /// Whether the row crashed of a mistake that the runtime named, such as a `TypeError`, as opposed to a signal or an
     /// exit code that `--error-exit` does not list.
     var hasProgrammingError: Bool = false

@@ -42,7 +42,9 @@ struct RunHistory {
     /// Whether the server may have carried out the request, as far as the client can tell. A 4xx, a 503, a 307 and a
     /// 308 say that it did not. So does a failure that never reaches the service, such as a bad certificate.
     func mayHaveTakenEffect(_ entry: StubJournalEntry) -> Bool {
-        if let status = entry.statusForClient, (400..<500).contains(status) || [307, 308, 503].contains(status) { return false }
+        if let status = entry.statusForClient, (400..<500).contains(status) || [307, 308, 503].contains(status) {
+            return false
+        }
         return entry.failure.map { !settings.traits(of: $0).neverReachesService } ?? true
     }
 
@@ -69,10 +71,15 @@ extension StubJournalEntry {
     /// Whether the client got a real answer, which leaves it no reason to retry.
     ///
     /// A rule's 404 is such an answer. A forced failure, a miss, a damaged answer, a 5xx, a 401, a 408 and a 429 are
-    /// not.
+    /// not. Nor is an answer that the client did not wait for.
     var gotAnswer: Bool {
-        guard !isForced, miss == nil, let status = statusForClient else { return false }
+        guard !isForced, miss == nil, !leftDuringDelay, let status = statusForClient else { return false }
         guard status >= 400 else { return failure == nil }
         return status < 500 && ![401, 408, 429].contains(status)
+    }
+
+    /// A sound client may leave a stream or a WebSocket once it has had enough, so those do not count.
+    private var leftDuringDelay: Bool {
+        clientLeft && webSocket == nil && !facts.hasStreamedAnswer && (ruleAnswer?.delay ?? .zero) > .zero
     }
 }

@@ -91,7 +91,9 @@ struct Planner: Sendable {
         guard entry.request.isEncrypted else {
             return plan.hasForwarder && entry.canBeForwarded ? nil : "the request did not come over TLS"
         }
-        let isOnOpenConnection = observation.entries.contains { $0.connection == entry.connection && $0.number < entry.number }
+        let isOnOpenConnection = observation.entries.contains {
+            $0.connection == entry.connection && $0.number < entry.number
+        }
         return entry.isHTTP2 && isOnOpenConnection ? "the request came on a connection that was already open" : nil
     }
 

@@ -181,7 +181,7 @@ package struct RowResult: Sendable {
         case .undecided, .retryStorm:
             return ", but \(judgement.finding?.message ?? "")"
         case .swallowed:
-            let remark = judgement.doubt?.message ?? judgement.adviceOnPossibleRetry
+            let remark = judgement.doubt?.message ?? judgement.remarkOnSwallowing
             return " without ever getting the answer" + (remark.map { "; also, \($0)" } ?? "")
         case .notFired:
             return " without making this request"

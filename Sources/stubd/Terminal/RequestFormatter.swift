@@ -63,7 +63,8 @@ struct RequestFormatter {
     private func outcomeColumn(of entry: StubJournalEntry) -> String {
         let problem = entry.miss != nil ? "miss" : entry.failure?.name
         let forcedNote = entry.isForced ? "(forced)" : nil
-        return [problem, forcedNote, entry.protocolNote, entry.holdNote].compactMap { $0?.printable }.joined(separator: " ")
+        return [problem, forcedNote, entry.protocolNote, entry.holdNote].compactMap { $0?.printable }.joined(
+            separator: " ")
     }
 
     /// Names the rule or the upstream that answered, and the host if the request was not addressed to this machine.
