@@ -3,7 +3,7 @@ import StubdTesting
 import TestSupport
 import Testing
 
-/// Which rows a Swift sweep plans for a WebSocket. The acceptance tests hold the verdicts against real clients.
+/// Which rows a Swift sweep and a table plan for a WebSocket. The acceptance tests hold the verdicts against real clients.
 @Suite struct WebSocketSweepTests {
     private let rules: [StubRule] = [
         .get("/chat", .webSocket(onOpen: ["hello"], replies: [.on("ping", send: ["pong"])]))
@@ -24,6 +24,26 @@ import Testing
                 continuation.resume(with: hasSucceeded ? .success(()) : Result(catching: chatOnce))
             }
         }
+    }
+
+    private struct Chat: ServiceTestable {
+        let rules: [StubRule]
+        let failures: FailureTable<TestProblem> = [:]
+        let ruleFiles: StubRuleFiles = .none
+        let table: [StubFailure] = [.wsDrop, .wsServerError]
+        let deadline: Duration = .seconds(60)
+        let hidesErrors: Bool
+
+        func call(_ stub: Stub) async throws {
+            do {
+                try await chat(with: stub, attempts: 2)
+            } catch  where hidesErrors {}
+        }
+    }
+
+    @Test(arguments: [(false, []), (true, ["ws-drop", "ws-server-error"])] as [(Bool, [String])])
+    func aTableFailsEachReconnectionToo(hidesErrors: Bool, failedRows: [String]) async {
+        #expect(await Chat(rules: rules, hidesErrors: hidesErrors).failureReport().failedRows == failedRows)
     }
 
     @Test(arguments: [(1, StubVerdict.reported), (2, .recovered)])

@@ -19,10 +19,8 @@ struct Planner: Sendable {
         let growsToThorough = isThorough && isDefault
 
         var added = growsToThorough ? StubFailure.graphQLRows : []
-        if isDefault, !plan.namesFailures, isThorough || !plan.isTable {
-            // A config may have its own failure of such a name, which runs only if it is named.
-            let customNames = settings.configuredFailures.map(\.name)
-            added += StubFailure.protocolRows.filter { StubFailure($0.name, custom: customNames).effect != nil }
+        if isDefault, isThorough || !plan.isTable {
+            added += Self.protocolRows(for: plan, settings: settings)
         }
         addedWhereTheyFit = added.filter { !named.contains($0) }
         failures = (named + (growsToThorough ? .thorough : []) + addedWhereTheyFit).uniqued
@@ -51,13 +49,21 @@ struct Planner: Sendable {
     /// The failures that `thorough` would add to this table, and that would apply to some request.
     func leftOut(of clean: Observation) -> [StubFailure] {
         guard Self.isFullOrThorough(plan.failures) else { return [] }
-        let protocolRows = plan.namesFailures ? [] : StubFailure.protocolRows
+        let protocolRows = Self.protocolRows(for: plan, settings: settings)
         return (.thorough + StubFailure.graphQLRows + protocolRows).filter { failure in
             let traits = settings.traits(of: failure)
             // The flow's first request cannot come on a reused connection.
             let candidates = clean.requests.dropFirst(traits.needs == .reusedConnection ? 1 : 0)
             return !failures.contains(failure) && candidates.contains { traits.canShow(on: $0.entry) }
         }
+    }
+
+    /// The failures of WebSockets, HTTP/2 and gRPC that a default table can gain.
+    private static func protocolRows(for plan: TrialPlan, settings: TrialSettings) -> [StubFailure] {
+        guard !plan.namesFailures else { return [] }
+        // A config may have its own failure of such a name, which runs only if it is named.
+        let customNames = settings.configuredFailures.map(\.name)
+        return StubFailure.protocolRows.filter { StubFailure($0.name, custom: customNames).effect != nil }
     }
 
     private static func isFullOrThorough(_ failures: [StubFailure]) -> Bool {
