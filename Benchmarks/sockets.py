@@ -28,6 +28,8 @@ MESSAGE: bytes = b"\x81\xfe\xff\xff\0\0\0\0" + b"a" * 65_535
 def open_socket(daemon: Daemon, tls: ssl.SSLContext | None = None) -> socket.socket:
     """Returns once the greeting has come."""
     client = socket.create_connection(("127.0.0.1", daemon.port), timeout=60)
+    # Otherwise the request would wait 40 ms for the acknowledgement of TLS's last message.
+    client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if tls:
         client = tls.wrap_socket(client, server_hostname="localhost")
     client.sendall(HANDSHAKE)

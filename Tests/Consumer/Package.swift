@@ -2,7 +2,7 @@
 import PackageDescription
 
 // `check` copies this package out of the checkout, and puts a git repository of stubd beside it.
-// It also fills in ReceiptsKit from Examples, and ManualTests from the manual's code samples.
+// It also fills in ReceiptsKit from Examples, and adds the manual's code samples to ManualTests.
 // Shop and ShopTests are the files of the tutorial.
 let testing: Target.Dependency = .product(name: "StubdTesting", package: "stubd")
 let xcTest: Target.Dependency = .product(name: "StubdXCTest", package: "stubd")

@@ -18,6 +18,7 @@ import Testing
         Mistake(rule: #""request": "GET /_stubd/a", "response": {}"#, advice: "the admin API takes"),
         Mistake(rule: #""request": "GET /a/{id", "response": {}"#, advice: "stray brace"),
         Mistake(rule: #""request": "GET ftp://a.test/", "response": {}"#, advice: "unknown scheme"),
+        Mistake(rule: #""request": "GET wss://a.test/", "response": {}"#, advice: "write \"https\""),
         Mistake(rule: #""request": "ANY /a", "response": {}"#, advice: "leave the method out"),
         Mistake(rule: #""request": "GTE /a", "response": {}"#, advice: "did you mean \"GET\"?"),
         Mistake(rule: #""request": {"path": "/a?b=1"}, "response": {}"#, advice: "move it to \"query\""),

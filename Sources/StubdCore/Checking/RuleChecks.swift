@@ -38,6 +38,9 @@ enum RuleChecks {
 
     static func finding(inScheme scheme: StubText) -> Finding? {
         guard scheme.test == .equals, !["http", "https"].contains(scheme.operand.lowercased()) else { return nil }
+        if let httpScheme = ["ws": "http", "wss": "https"][scheme.operand.lowercased()] {
+            return error("a rule matches a WebSocket's handshake, which is a GET; write \(httpScheme.quoted) here")
+        }
         return error("unknown scheme \(scheme.operand.quoted); use \"http\" or \"https\"")
     }
 
