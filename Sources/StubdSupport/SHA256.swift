@@ -52,7 +52,7 @@ package enum SHA256 {
     private static func fill(_ schedule: inout [UInt32], from block: ArraySlice<UInt8>) {
         for index in 0..<16 {
             let start = block.startIndex + index * 4
-            schedule[index] = block[start..<start + 4].reduce(0) { $0 << 8 | UInt32($1) }
+            schedule[index] = UInt32(block[start..<start + 4].bigEndianValue)
         }
         for index in 16..<schedule.count {
             let early = schedule[index - 15]

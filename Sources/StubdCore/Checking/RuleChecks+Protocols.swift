@@ -4,10 +4,8 @@ extension RuleChecks {
     private static let largestControlPayload: Int = 125
     /// The code takes the other two bytes.
     private static let longestCloseReason: Int = largestControlPayload - 2
-    /// HTTP/2 has no place for these (RFC 9113, section 8.2.2), and a length means nothing after the body.
-    private static let namesThatCannotTrail: [String] = [
-        "Connection", "Keep-Alive", "Proxy-Connection", "Transfer-Encoding", "Upgrade", "TE", "Content-Length",
-    ]
+    /// Trailers are only sent in HTTP/2, and a length means nothing after the body.
+    private static let namesThatCannotTrail: [String] = StubHeaders.namesForbiddenInHTTP2 + ["Content-Length"]
 
     static func finding(inMessage message: StubMessage) -> Finding? {
         switch message.content {

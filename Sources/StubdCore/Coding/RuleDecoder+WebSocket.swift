@@ -9,9 +9,9 @@ extension RuleDecoder {
 
         var socket = StubResponse.WebSocket()
         socket.onOpen = messages(fields["onOpen"])
-        socket.replies = reader.list(fields["replies"]).compactMap(reply)
-        if let catchAll = reader.list(fields["replies"]).dropLast().first(where: { $0.members?.map(\.key) == ["send"] })
-        {
+        let replies = reader.list(fields["replies"])
+        socket.replies = replies.compactMap(reply)
+        if let catchAll = replies.dropLast().first(where: { $0.members?.map(\.key) == ["send"] }) {
             reader.reportWarning(
                 at: catchAll, "this reply takes every message, so later ones are never used; put it last")
         }

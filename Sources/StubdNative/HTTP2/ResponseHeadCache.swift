@@ -7,11 +7,6 @@ import StubdServer
 ///
 /// It is `@unchecked Sendable` because only the thread of HTTP/2 uses it.
 final class ResponseHeadCache: @unchecked Sendable {
-    /// These are about one connection of HTTP/1.1, and make a response malformed (RFC 9113, section 8.2.2).
-    private static let connectionHeaders: [String] = [
-        "Connection", "Keep-Alive", "Proxy-Connection", "Transfer-Encoding", "Upgrade", "TE",
-    ]
-
     private var second: Int = 0
     private var date: String = ""
     /// An entry holds on to its key, so that the key's address is not reused for another.
@@ -41,7 +36,7 @@ final class ResponseHeadCache: @unchecked Sendable {
         let isOpenEnded = own["Transfer-Encoding"] != nil || reply.isGRPC || !reply.trailers.isEmpty
         let statesLength = framing.isSizeKnown && !isOpenEnded && reply.status != 204
         own["Content-Length"] = statesLength ? String(framing.size) : nil
-        for name in Self.connectionHeaders { own[name] = nil }
+        for name in StubHeaders.namesForbiddenInHTTP2 { own[name] = nil }
 
         let status: StubHeaders = [":status": String(reply.status)]
         return HTTP2Fields(status.filling(from: own))

@@ -15,14 +15,16 @@ extension Connection {
     /// Records a handshake that the transport cannot answer as a miss, so that the test fails with the reason.
     package func recordRefusedHandshake(through tunnel: Authority?, because reason: String) {
         let host = certificateHost(serverName: nil, tunnel: tunnel)
-        var entry = StubJournalEntry(request: handshakeRequest(to: host, through: tunnel), connection: number)
-        entry.extras.miss = StubMiss(reason: reason, nearest: [])
-        destination.sandbox.record(entry)
+        recordMiss(of: handshakeRequest(to: host, through: tunnel), because: reason)
     }
 
-    /// Records a client of HTTP/2 that the transport cannot serve as a miss, so that the test fails with the reason.
+    /// Records an HTTP/2 client that the transport cannot serve as a miss, so that the test fails with the reason.
     package func recordRefusedHTTP2(because reason: String) {
-        var entry = StubJournalEntry(request: HTTPRequest(method: "PRI", target: "*"), connection: number)
+        recordMiss(of: HTTPRequest(method: "PRI", target: "*"), because: reason)
+    }
+
+    private func recordMiss(of request: HTTPRequest, because reason: String) {
+        var entry = StubJournalEntry(request: request, connection: number)
         entry.extras.miss = StubMiss(reason: reason, nearest: [])
         destination.sandbox.record(entry)
     }
